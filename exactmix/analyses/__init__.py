@@ -1,0 +1,1 @@
+"""Functions of a chain, one topic a module."""

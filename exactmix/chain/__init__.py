@@ -1,0 +1,1 @@
+"""The chain object, the ways to build one, and the vectors and matrices indexed by its states."""

@@ -1,0 +1,1 @@
+"""Numbers and users' text, written for terminals, LaTeX, HTML and Markdown."""

@@ -1,0 +1,1 @@
+"""Exact numbers: rationals, certified reals, algebraic numbers and rational functions."""

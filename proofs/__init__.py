@@ -1,0 +1,1 @@
+"""The catalogue: claims about mixing times, each checked exactly."""
