@@ -1,0 +1,140 @@
+"""Limits on the size of a job, checked before it starts.
+
+FLINT ends the process when memory runs out and holds Ctrl-C back during a call, so a job that is
+too large has to be refused in advance.
+"""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from exactmix.errors import InvalidInput, TooLarge, brief
+
+__all__ = ["limits"]
+
+ENVIRONMENT_VARIABLE = "EXACTMIX_LIMITS"
+
+
+class Limits(NamedTuple):
+    """The most that one job may need."""
+
+    states: float = 1_000_000
+    memory: float = 1.5 * 2**30
+    seconds: float = 600
+    digits: float = 1_000_000
+    degree: float = 2_000
+
+
+_UNITS = Limits._make(["states", "bytes of memory", "seconds", "digits", "in degree"])
+_chosen: ContextVar[Limits | None] = ContextVar("limits", default=None)
+
+
+def _changed(base: Limits, changes: Mapping[str, object]) -> Limits:
+    for name, value in changes.items():
+        if name not in Limits._fields:
+            raise InvalidInput(
+                f"unknown limit {brief(name)}; choose from {', '.join(Limits._fields)}"
+            )
+        if not isinstance(value, int | float) or not value > 0:
+            raise InvalidInput(f"the limit on {name} must be a positive number, not {brief(value)}")
+    return Limits(**{**base._asdict(), **changes})
+
+
+def parse_limits(text: str) -> Limits:
+    """Read limits written as `seconds=3600,memory=8e9`; the others keep their defaults."""
+    try:
+        pairs = (setting.split("=") for setting in text.split(",") if setting.strip())
+        changes = {name.strip(): float(value) for name, value in pairs}
+    except ValueError:
+        raise InvalidInput(f"write limits as seconds=3600,memory=8e9, not {brief(text)}") from None
+    return _changed(Limits(), changes)
+
+
+@cache
+def default_limits() -> Limits:
+    """Return the limits outside any `with` block: the defaults, changed by the environment."""
+    return parse_limits(os.environ.get(ENVIRONMENT_VARIABLE, ""))
+
+
+def current_limits() -> Limits:
+    """Return the limits in force."""
+    return _chosen.get() or default_limits()
+
+
+@contextmanager
+def limits(**changes: float) -> Iterator[Limits]:
+    """Change the limits on a job's size inside a `with` block, and give the ones in force.
+
+    The limits are `states` (listed at once), `memory` (in bytes), `seconds`, `digits` (of one
+    number that is read) and `degree` (of a polynomial). Memory and seconds are estimated from the
+    size of the job, so the same job gets the same answer on every machine. `math.inf` lifts a limit.
+
+    >>> with em.limits(states=100):
+    ...     em.Chain.from_rule(0, lambda n: {n + 1: 1})
+    Traceback (most recent call last):
+    exactmix.errors.TooLarge: ...
+    """
+    token = _chosen.set(_changed(current_limits(), changes))
+    try:
+        yield current_limits()
+    finally:
+        _chosen.reset(token)
+
+
+def fits(
+    *,
+    states: float = 0,
+    memory: float = 0,
+    seconds: float = 0,
+    digits: float = 0,
+    degree: float = 0,
+) -> bool:
+    """Say whether a job of this estimated size is within the limits."""
+    allowed = current_limits()
+    return (
+        states <= allowed.states
+        and memory <= allowed.memory
+        and seconds <= allowed.seconds
+        and digits <= allowed.digits
+        and degree <= allowed.degree
+    )
+
+
+def require(
+    job: str,
+    *,
+    states: float = 0,
+    memory: float = 0,
+    seconds: float = 0,
+    digits: float = 0,
+    degree: float = 0,
+    hint: str = "",
+) -> None:
+    """Raise `TooLarge` unless a job of this estimated size is within the limits."""
+    if fits(states=states, memory=memory, seconds=seconds, digits=digits, degree=degree):
+        return
+    needs = (states, memory, seconds, digits, degree)
+    for name, unit, need, allowed in zip(Limits._fields, _UNITS, needs, current_limits()):
+        if not need <= allowed:
+            raise TooLarge(
+                f"{job} needs an estimated {amount(need)} {unit}, and the limit is "
+                f"{amount(allowed)}. {hint.rstrip('.') + '. ' if hint else ''}"
+                f"To raise the limit, use `with em.limits({name}=...)`, "
+                f"or --limit {name}=... on the command line."
+            )
+
+
+def amount(count: float) -> str:
+    """Write a count for a message: whole below a billion, and to three digits above."""
+    if count < 1000:
+        return f"{count:.3g}"
+    if count < 10**9:
+        return f"{math.ceil(count):,}"
+    if isinstance(count, int) and count.bit_length() > 10_000:
+        return f"10^{math.floor(math.log10(count)):,}"
+    return f"{Decimal(count if isinstance(count, int) else float(count)):.3g}"

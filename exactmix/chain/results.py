@@ -1,0 +1,143 @@
+"""Vectors and matrices indexed by states."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any
+
+from exactmix.chain.space import State, StateSpace
+from exactmix.errors import UnknownState, brief
+from exactmix.numbers.scalars import Number, export
+
+__all__ = ["Matrix", "Vector"]
+
+_SHOWN = 64
+
+
+def _dict_repr(items: Iterable[tuple[State, Any]], count: int, separator: str = ", ") -> str:
+    shown = [f"{state!r}: {value!r}" for state, value in islice(items, _SHOWN)]
+    if count > _SHOWN:
+        shown.append(f"... {count - _SHOWN:,} more")
+    return "{" + separator.join(shown) + "}"
+
+
+def _to_sympy(rows: list[list[Number]]) -> Any:
+    import sympy
+
+    return sympy.ImmutableMatrix([[sympy.sympify(x, strict=True) for x in row] for row in rows])
+
+
+def split_pair(pair: Any) -> tuple[State, State]:
+    """Return the two states of an index `[x, y]`."""
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        raise UnknownState(f"index with two states, as in [x, y], not with {brief(pair)}")
+    return pair
+
+
+class Vector(Mapping[State, Number]):
+    """A read-only mapping from every state to its value.
+
+    >>> pi = em.stationary(em.families.ehrenfest(2))
+    >>> pi[1], list(pi)
+    (Fraction(1, 2), [0, 1, 2])
+    """
+
+    def __init__(self, space: StateSpace, values: Sequence[Any]) -> None:
+        self._space = space
+        self._values = values
+
+    def __getitem__(self, state: State) -> Number:
+        return export(self._values[self._space.position(state)])
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._space
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._space.states)
+
+    def __len__(self) -> int:
+        return len(self._space)
+
+    def __repr__(self) -> str:
+        return _dict_repr(self.items(), len(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vector, (self._space, self.to_list())
+
+    def to_list(self) -> list[Number]:
+        """Return the values in the order of the states."""
+        return list(map(export, self._values))
+
+    def to_sympy(self) -> Any:
+        """Return the values as a sympy matrix of one row."""
+        return _to_sympy([self.to_list()])
+
+    def to_numpy(self) -> Any:
+        """Return the nearest floats."""
+        import numpy as np
+
+        return np.array(self.to_list(), dtype=float)
+
+
+class Matrix(Mapping[tuple[State, State], Number]):
+    """A read-only matrix, indexed by two states as `m[x, y]`.
+
+    >>> times = em.hitting_time_matrix(em.families.cycle(4))
+    >>> times[0, 2], times.row(0)[1]
+    (Fraction(4, 1), Fraction(3, 1))
+    """
+
+    def __init__(
+        self, row_space: StateSpace, column_space: StateSpace, rows: Sequence[Sequence[Any]]
+    ) -> None:
+        self._row_space = row_space
+        self._column_space = column_space
+        self._rows = rows
+
+    @property
+    def row_states(self) -> tuple[State, ...]:
+        """The states that index the rows."""
+        return self._row_space.states
+
+    @property
+    def column_states(self) -> tuple[State, ...]:
+        """The states that index the columns."""
+        return self._column_space.states
+
+    def __getitem__(self, pair: tuple[State, State]) -> Number:
+        x, y = split_pair(pair)
+        return export(self._rows[self._row_space.position(x)][self._column_space.position(y)])
+
+    def __iter__(self) -> Iterator[tuple[State, State]]:
+        return product(self.row_states, self.column_states)
+
+    def __len__(self) -> int:
+        return len(self._row_space) * len(self._column_space)
+
+    def __repr__(self) -> str:
+        return _dict_repr(((x, self.row(x)) for x in self.row_states), len(self._row_space), ",\n ")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matrix, (self._row_space, self._column_space, self.to_lists())
+
+    def row(self, state: State) -> Vector:
+        """Return the row of one state."""
+        return Vector(self._column_space, self._rows[self._row_space.position(state)])
+
+    def column(self, state: State) -> Vector:
+        """Return the column of one state."""
+        j = self._column_space.position(state)
+        return Vector(self._row_space, [row[j] for row in self._rows])
+
+    def to_lists(self) -> list[list[Number]]:
+        """Return the rows as lists, in the order of the states."""
+        return [list(map(export, row)) for row in self._rows]
+
+    def to_sympy(self) -> Any:
+        """Return the entries as a sympy matrix."""
+        return _to_sympy(self.to_lists())
+
+    def to_numpy(self) -> Any:
+        """Return the nearest floats."""
+        import numpy as np
+
+        return np.array(self.to_lists(), dtype=float)

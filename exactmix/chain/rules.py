@@ -1,0 +1,75 @@
+"""Listing the rows of a chain from a rule that gives each state's next step."""
+
+import sys
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+from exactmix import budget
+from exactmix.chain.matrices import read_entry
+from exactmix.chain.space import State, StateSpace
+from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.sparse import Row
+from exactmix.numbers.scalars import Scalar, show, sign
+
+# Gives a mapping from next states to probabilities, or pairs, which add up.
+Step = Callable[[State], Any]
+
+_BYTES_PER_STATE = 400
+_BYTES_PER_ENTRY = 160
+
+
+def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
+    """Return the non-zero probabilities of one step from x."""
+    moves = step(x)
+    row: dict[State, Scalar | int] = {}
+    pairs = moves.items() if hasattr(moves, "items") else moves
+    for move in pairs if isinstance(pairs, Iterable) else [moves]:
+        try:
+            y, probability = move
+            earlier = row.get(y)
+        except (TypeError, ValueError):
+            raise InvalidInput(
+                f"step({brief(x)}) must map hashable next states to probabilities, "
+                f"and it gave {brief(move)}"
+            ) from None
+        entry = read_entry(probability, x, y)
+        if sign(entry) == -1:
+            raise InvalidInput(
+                f"the entry from {brief(x)} to {brief(y)} is negative: {show(entry)}"
+            )
+        if entry != 0:
+            row[y] = entry if earlier is None else earlier + entry
+    return row
+
+
+def explore(starts: Iterable[State], step: Step, *, closed: bool) -> tuple[StateSpace, list[Row]]:
+    """List states breadth first from the starts, which if `closed` must be all that there are."""
+    job = "listing this chain" if closed else "exploring this chain, which may be infinite,"
+    most = budget.current_limits().states
+    states = list(islice(starts, int(most) + 1) if most < sys.maxsize else starts)
+    budget.require(job, states=len(states))
+    index = dict(StateSpace.checked(states).index)
+    if not states:
+        raise InvalidInput("a chain needs at least one state")
+    rows: list[Row] = []
+    memory = checked_memory = 0
+    for x in states:
+        row = {}
+        for y, entry in next_states(step, x).items():
+            j = index.setdefault(y, len(states))
+            if j == len(states):
+                if closed:
+                    raise InvalidInput(
+                        f"a step from {brief(x)} leads to the unknown state {brief(y)}"
+                    )
+                states.append(y)
+                # States that grow without end fill the memory long before their count is large.
+                memory += sys.getsizeof(y) + (sum(map(sys.getsizeof, y)) if type(y) is tuple else 0)
+            row[j] = entry
+        rows.append(row)
+        memory += _BYTES_PER_STATE + _BYTES_PER_ENTRY * len(row)
+        if len(states) > most or memory > checked_memory + 2**20:
+            budget.require(job, states=len(states), memory=memory)
+            checked_memory = memory
+    return StateSpace(states), rows

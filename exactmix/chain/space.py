@@ -1,0 +1,137 @@
+"""The states of a chain, and the rules for naming one, a set of them, or a law on them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from exactmix.errors import InvalidInput, UnknownState, brief
+from exactmix.numbers.reading import read_scalar
+from exactmix.numbers.scalars import Scalar, show, sign
+
+# Any hashable value.
+State: TypeAlias = Any
+
+
+def unknown_state(state: State, examples: Iterable[State]) -> UnknownState:
+    """Return the error for a value that is not a state."""
+    shown = ", ".join(brief(example) for example, _ in zip(examples, range(4)))
+    return UnknownState(f"unknown state {brief(state)}; the states begin {shown}")
+
+
+def named_states(target: Any, is_state: Callable[[State], bool]) -> list[State]:
+    """Read a target: a state is itself, and any other collection but a string or a tuple is a set."""
+    if is_state(target):
+        if isinstance(target, frozenset) and all(map(is_state, target)):
+            raise InvalidInput(
+                f"{brief(target)} is both a state and a set of states; pass [target] for the one "
+                "state, or list(target) for the set"
+            )
+        return [target]
+    if isinstance(target, Iterable) and not isinstance(target, str | bytes | tuple):
+        return list(target)
+    return [target]
+
+
+def read_distribution(masses: Any, name: str = "start") -> dict[State, Scalar]:
+    """Read a mapping from states to probabilities, and check that it is a distribution."""
+    law = {}
+    for state, mass in masses.items():
+        law[state] = read_scalar(mass)
+        if sign(law[state]) == -1:
+            raise InvalidInput(
+                f"the {name} gives state {brief(state)} the negative probability {show(law[state])}"
+            )
+    total = sum(law.values(), fmpq())
+    if total != 1:
+        raise InvalidInput(f"the probabilities of the {name} add up to {show(total)}, not 1")
+    return law
+
+
+class StateSpace:
+    """Distinct states in a fixed order."""
+
+    def __init__(self, states: Iterable[State]) -> None:
+        self.states = tuple(states)
+
+    @classmethod
+    def checked(cls, states: Any) -> "StateSpace":
+        """Build from a user's list of states, which must be ordered, hashable and distinct."""
+        if isinstance(states, set | frozenset) or not isinstance(states, Iterable):
+            raise InvalidInput(
+                f"states must be a list in the order of the rows, not {brief(states)}"
+            )
+        space = cls(states.tolist() if hasattr(states, "tolist") else states)
+        try:
+            distinct = len(space.index)
+        except TypeError as error:
+            raise InvalidInput(f"states must be hashable, such as tuples ({error})") from None
+        if distinct < len(space):
+            [(repeated, _)] = Counter(space.states).most_common(1)
+            raise InvalidInput(f"the state {brief(repeated)} is repeated")
+        return space
+
+    @cached_property
+    def index(self) -> dict[State, int]:
+        """The position of each state."""
+        return dict(zip(self.states, range(len(self.states))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StateSpace, (self.states,)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __contains__(self, state: object) -> bool:
+        try:
+            return state in self.index
+        except TypeError:
+            return False
+
+    def position(self, state: State) -> int:
+        """Return the position of one state."""
+        try:
+            return self.index[state]
+        except (KeyError, TypeError):
+            raise unknown_state(state, self.states) from None
+
+    def positions(self, target: Any) -> frozenset[int]:
+        """Return the positions of a target, which is one state or a collection of states."""
+        return frozenset(map(self.position, named_states(target, self.__contains__)))
+
+    def subset(self, positions: Iterable[int]) -> Set[State]:
+        """Return the states at these positions."""
+        return frozenset(self.states[i] for i in positions)
+
+    def distribution(self, start: Any) -> dict[int, Scalar]:
+        """Return the non-zero masses, by position, of one state or a mapping to probabilities."""
+        if start in self or not hasattr(start, "items"):
+            return {self.position(start): fmpq(1)}
+        law = {self.position(state): mass for state, mass in read_distribution(start).items()}
+        return {i: mass for i, mass in law.items() if mass != 0}
+
+    def listed(self, values: Any) -> list[Any]:
+        """Return the value at each state of a callable, a mapping, or a list in state order."""
+        if isinstance(values, Mapping) or hasattr(values, "items"):
+            given = {self.position(state): value for state, value in values.items()}
+            if len(given) < len(self):
+                missing = next(x for i, x in enumerate(self.states) if i not in given)
+                raise InvalidInput(f"no value is given for the state {brief(missing)}")
+            return [given[i] for i in range(len(self))]
+        if callable(values):
+            return [values(state) for state in self.states]
+        if isinstance(values, str | Set) or not isinstance(values, Iterable):
+            raise InvalidInput(
+                f"expected a mapping, a function or a list with a value for each state, "
+                f"not {brief(values)}"
+            )
+        result = list(values)
+        if len(result) != len(self):
+            raise InvalidInput(f"{len(result)} values are given for {len(self)} states")
+        return result
+
+    def function(self, values: Any, *, weight: bool = False) -> list[Scalar]:
+        """Read a numeric function on the states, given in any form that `listed` takes."""
+        return [read_scalar(value, weight) for value in self.listed(values)]

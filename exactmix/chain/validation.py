@@ -1,0 +1,63 @@
+"""The checks that make rows of numbers a transition matrix."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from flint import fmpq
+
+from exactmix.chain.space import State
+from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.sparse import Row, SparseMatrix
+from exactmix.numbers.scalars import show, sign
+
+
+def _negative(x: State, y: State, entry: object) -> InvalidInput:
+    return InvalidInput(f"the entry from {brief(x)} to {brief(y)} is negative: {show(entry)}")
+
+
+def _empty(x: State) -> InvalidInput:
+    return InvalidInput(
+        f"the row of state {brief(x)} is empty or all zero; if the state is absorbing, give it "
+        "probability 1 of staying"
+    )
+
+
+def check_stochastic(matrix: SparseMatrix, states: Sequence[State]) -> SparseMatrix:
+    """Return the matrix if no entry is negative and every row adds up to exactly 1."""
+    numerators = matrix.numerators
+    if not matrix.is_rational or min(numerators, default=0) < 0:
+        for i, x in enumerate(states):
+            for j, entry in matrix.row(i):
+                if sign(entry) == -1:
+                    raise _negative(x, states[j], entry)
+                if not matrix.is_rational and sign(1 - entry) == -1:
+                    raise InvalidInput(
+                        f"the entry from {brief(x)} to {brief(states[j])} is above 1: {show(entry)}"
+                    )
+    for x, (start, end), denominator in zip(states, pairwise(matrix.starts), matrix.denominators):
+        total = sum(numerators[start:end])
+        if total != denominator:
+            if all(column == 1 for column in matrix.apply_left([fmpq(1)] * matrix.size)):
+                way_out = "The columns add up to 1, so transpose the matrix"
+            elif start == end:
+                raise _empty(x)
+            else:
+                way_out = "To divide each row by its sum, use Chain.from_weights"
+            raise InvalidInput(
+                f"the row of state {brief(x)} adds up to {show(total / fmpq(denominator))}, "
+                f"not 1. {way_out}"
+            )
+    return matrix
+
+
+def normalised(rows: Sequence[Row], states: Sequence[State]) -> SparseMatrix:
+    """Return the transition matrix that divides each row of weights by its sum."""
+    for x, row in zip(states, rows):
+        plain = set(map(type, row.values())) <= {int, fmpq}
+        if not plain or min(row.values(), default=0) < 0:
+            for j, entry in row.items():
+                if sign(entry) == -1:
+                    raise _negative(x, states[j], entry)
+        if sum(row.values()) == 0:
+            raise _empty(x)
+    return check_stochastic(SparseMatrix.from_rows(rows, normalise=True), states)

@@ -1,0 +1,153 @@
+"""What the commands share: naming a chain, the limits option, and progress."""
+
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exactmix as em
+from exactmix import budget
+from exactmix.errors import InvalidInput, brief
+
+CHAIN_HELP = "A file, or a family such as cycle:7 or gamblers-ruin:10,1/3."
+
+
+def _set_limits(settings: list[str] | None) -> list[str] | None:
+    if settings:
+        text = ",".join([os.environ.get(budget.ENVIRONMENT_VARIABLE, ""), *settings])
+        budget.parse_limits(text)
+        # Worker processes inherit the environment.
+        os.environ[budget.ENVIRONMENT_VARIABLE] = text
+        budget.default_limits.cache_clear()
+    return settings
+
+
+Lazy = Annotated[bool, typer.Option("--lazy", help="Use the lazy chain (I + P)/2.")]
+Counts = Annotated[bool, typer.Option("--counts", help="The file holds counts or weights.")]
+Columns = Annotated[bool, typer.Option("--columns", help="The file's columns are the from-states.")]
+FileFormat = Annotated[str | None, typer.Option(help="The file's format, if its suffix misleads.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read from a workbook.")]
+Limit = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=VALUE",
+        callback=_set_limits,
+        help="Change a limit: states, memory, seconds, digits or degree.",
+    ),
+]
+
+
+def _family_names() -> list[str]:
+    return [name.replace("_", "-") for name in sorted(em.families.__all__)]  # type: ignore[attr-defined]
+
+
+def _argument(text: str, name: str) -> Any:
+    if name == "graph":
+        return _graph(text)
+    return int(text) if re.fullmatch(r"-?[0-9]{1,100}", text) else text
+
+
+def _graph(text: str) -> Any:
+    """Read a graph such as petersen, cycle-6 or grid-2d-3-4: a networkx generator and its sizes."""
+    import networkx as nx
+
+    spelled = re.fullmatch(r"([a-z0-9_-]+?)((?:-[0-9]{1,4})*)", text.lower())
+    name = f"{spelled[1].replace('-', '_')}_graph" if spelled else ""
+    if spelled is None or name not in _GRAPHS:
+        known = ", ".join(graph.removesuffix("_graph").replace("_", "-") for graph in _GRAPHS)
+        raise InvalidInput(f"unknown graph {brief(text)}; write cycle-6, or one of {known}")
+    try:
+        return getattr(nx, name)(*map(int, spelled[2].split("-")[1:]))
+    except (TypeError, nx.NetworkXError):
+        raise InvalidInput(
+            f"wrong sizes for the graph {brief(text)}; write them as in cycle-6"
+        ) from None
+
+
+_GRAPHS = tuple(
+    f"{name}_graph"
+    for name in ("cycle", "path", "complete", "star", "wheel", "ladder", "grid_2d", "petersen")
+)
+
+
+def family(spec: str) -> Callable[..., "em.Chain"]:
+    """Return the family in a spec such as `gamblers-ruin:10,1/3` or `cycle:p=1/3`.
+
+    Arguments given to the returned function come before those in the spec.
+    """
+    name, _, listed = spec.partition(":")
+    name = name.strip().lower().replace("_", "-")
+    if name not in _family_names():
+        raise InvalidInput(
+            f"{brief(spec)} is neither a file nor a family. The families are "
+            f"{', '.join(_family_names())}"
+        )
+    build = getattr(em.families, name.replace("-", "_"))
+    signature = inspect.signature(build)
+    texts = [text.strip() for text in listed.split(",") if text.strip()]
+    named = dict(map(str.strip, text.split("=", 1)) for text in texts if "=" in text)
+
+    def member(*leading: Any) -> "em.Chain":
+        try:
+            bound = signature.bind(*leading, *(text for text in texts if "=" not in text), **named)
+        except TypeError as error:
+            usage = ",".join(
+                p.name if p.default is p.empty else f"[{p.name}]"
+                for p in signature.parameters.values()
+            )
+            raise InvalidInput(f"write {name}:{usage} ({error})") from None
+        for key, value in bound.arguments.items():
+            if isinstance(value, str):
+                bound.arguments[key] = _argument(value, key)
+        chain = build(*bound.args, **bound.kwargs)
+        if not isinstance(chain, em.Chain):
+            raise InvalidInput(f"{name} does not build a chain")
+        return chain
+
+    return member
+
+
+def load_chain(
+    spec: str,
+    lazy: bool = False,
+    counts: bool = False,
+    columns: bool = False,
+    file_format: str | None = None,
+    sheet: str | None = None,
+) -> "em.Chain":
+    """Return the chain that a CHAIN argument names."""
+    looks_like_family = re.fullmatch(r"[\w-]{2,}(:.*)?", spec) is not None
+    if os.path.isfile(spec) or not looks_like_family:
+        chain = em.read(Path(spec), counts=counts, columns=columns, format=file_format, sheet=sheet)
+    elif counts or columns or file_format or sheet:
+        raise InvalidInput(f"there is no file {brief(spec)} for the file options to apply to")
+    else:
+        chain = family(spec)()
+    return em.lazy(chain) if lazy else chain
+
+
+def note(text: str) -> None:
+    """Tell the user something that is not data."""
+    print(text, file=sys.stderr)
+
+
+def progress() -> Any:
+    """Return a Rich progress display on standard error, silent unless that is a terminal."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns()[:2],
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )

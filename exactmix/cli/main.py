@@ -1,0 +1,34 @@
+"""The `exactmix` command."""
+
+import sys
+
+import typer
+
+from exactmix.cli.check import check
+from exactmix.cli.common import note
+from exactmix.errors import ExactmixError
+
+app = typer.Typer(
+    help="Analyse finite Markov chains exactly, and check theorems about them.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Plain help keeps Rich from being imported, which would double the start-up time.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (check,):
+    app.command()(command)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line. Bad input ends it with status 2 and one line that names the cause."""
+    try:
+        app()
+    except (ExactmixError, OSError) as error:
+        note(f"error: {error}")
+        sys.exit(2)

@@ -1,0 +1,48 @@
+"""Which indices lead to which through the non-zero entries of a matrix."""
+
+from collections.abc import Iterable
+
+from exactmix.linalg.sparse import SparseMatrix
+
+# Up to this size, plain Python is done before scipy has checked its arguments.
+_SMALL = 24
+
+
+def strong_components(matrix: SparseMatrix) -> list[list[int]]:
+    """Return the strongly connected components, each sorted, in the order of their first members."""
+    if matrix.size <= _SMALL:
+        keys = _reachable_masks(matrix)
+    else:
+        from scipy.sparse.csgraph import connected_components
+
+        keys = connected_components(matrix.pattern, connection="strong")[1].tolist()
+    components: dict[int, list[int]] = {}
+    for i, key in enumerate(keys):
+        components.setdefault(key, []).append(i)
+    return list(components.values())
+
+
+def _reachable_masks(matrix: SparseMatrix) -> list[int]:
+    """Return what each index reaches, as bits. Two indices communicate when theirs are equal."""
+    masks = [1 << i for i in range(matrix.size)]
+    for i in range(matrix.size):
+        for j in matrix.successors(i):
+            masks[i] |= 1 << j
+    for k in range(matrix.size):
+        via, bit = masks[k], 1 << k
+        masks = [mask | via if mask & bit else mask for mask in masks]
+    return masks
+
+
+def depths(matrix: SparseMatrix, sources: Iterable[int]) -> dict[int, int]:
+    """Return the fewest steps from the sources to each index that they reach, nearest first."""
+    found = dict.fromkeys(sources, 0)
+    queue = list(found)
+    for i in queue:
+        if len(found) == matrix.size:
+            break
+        for j in matrix.successors(i):
+            if j not in found:
+                found[j] = found[i] + 1
+                queue.append(j)
+    return found

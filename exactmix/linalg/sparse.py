@@ -1,0 +1,164 @@
+"""The exact sparse matrix that holds a chain."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from exactmix import budget
+from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.scalars import Scalar
+
+Row = Mapping[int, Scalar | int]
+
+
+@dataclass(eq=False)
+class SparseMatrix:
+    """A square matrix in compressed rows, never changed once it is built.
+
+    Row i has the entries `numerators[k] / denominators[i]` in `columns[k]`, for k from `starts[i]`
+    up to `starts[i + 1]`. Columns rise within a row, and no zero is stored. A rational matrix
+    holds Python ints. Any other holds scalars, over denominators of 1.
+    """
+
+    starts: list[int]
+    columns: list[int]
+    numerators: list[Any]
+    denominators: list[int]
+    is_rational: bool = True
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Row], *, normalise: bool = False) -> "SparseMatrix":
+        """Build from one mapping of column to entry per row, dividing by row sums if asked."""
+        is_rational = not any(RationalFunction in map(type, row.values()) for row in rows)
+        starts, denominators = [0], []
+        columns: list[int] = []
+        numerators: list[Any] = []
+        for row in rows:
+            support = sorted(row)
+            values = [row[j] for j in support]
+            if 0 in values:
+                support = [j for j, value in zip(support, values) if value != 0]
+                values = [row[j] for j in support]
+            if is_rational:
+                values, denominator = _over_one_denominator(values, normalise)
+            else:
+                total = sum(values, fmpq()) if normalise else fmpq(1)
+                values, denominator = [value / total for value in values], 1
+            columns += support
+            numerators += values
+            denominators.append(denominator)
+            starts.append(len(columns))
+        matrix = cls(starts, columns, numerators, denominators, is_rational)
+        if not is_rational and RationalFunction not in map(type, numerators):
+            return cls.from_rows([dict(matrix.row(i)) for i in range(matrix.size)])
+        return matrix
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = self.starts, self.columns, self.numerators, self.denominators, self.is_rational
+        return SparseMatrix, fields
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, SparseMatrix)
+            and (self.starts, self.columns) == (other.starts, other.columns)
+            and all(self.row(i) == other.row(i) for i in range(self.size))
+        )
+
+    @property
+    def size(self) -> int:
+        """The number of rows, and of columns."""
+        return len(self.denominators)
+
+    def successors(self, i: int) -> list[int]:
+        """Return the columns of the non-zero entries of row i."""
+        return self.columns[self.starts[i] : self.starts[i + 1]]
+
+    def row(self, i: int) -> list[tuple[int, Scalar]]:
+        """Return the column and the value of each non-zero entry of row i."""
+        values = self.numerators[self.starts[i] : self.starts[i + 1]]
+        if self.is_rational:
+            denominator = self.denominators[i]
+            values = [fmpq(value, denominator) for value in values]
+        return list(zip(self.successors(i), values))
+
+    def numerator(self, i: int, j: int) -> Any:
+        """Return the entry (i, j) times the denominator of row i."""
+        end = self.starts[i + 1]
+        k = bisect_left(self.columns, j, self.starts[i], end)
+        return self.numerators[k] if k < end and self.columns[k] == j else 0
+
+    def entry(self, i: int, j: int) -> Scalar:
+        """Return the entry (i, j)."""
+        return self.numerator(i, j) / fmpq(self.denominators[i])
+
+    def restricted(self, indices: Sequence[int]) -> "SparseMatrix":
+        """Return the submatrix on these rows and columns, in this order."""
+        place = {old: new for new, old in enumerate(indices)}
+        return SparseMatrix.from_rows(
+            [{place[j]: value for j, value in self.row(i) if j in place} for i in indices]
+        )
+
+    def transposed(self) -> "SparseMatrix":
+        """Return the transpose."""
+        rows: list[dict[int, Scalar]] = [{} for _ in range(self.size)]
+        for i in range(self.size):
+            for j, value in self.row(i):
+                rows[j][i] = value
+        return SparseMatrix.from_rows(rows)
+
+    def apply(self, column: Sequence[Scalar]) -> list[Scalar]:
+        """Return this matrix times a column."""
+        columns, numerators = self.columns, self.numerators
+        return [
+            sum((numerators[k] * column[columns[k]] for k in range(*span)), fmpq()) / denominator
+            for span, denominator in zip(pairwise(self.starts), self.denominators)
+        ]
+
+    def apply_left(self, row: Sequence[Scalar]) -> list[Scalar]:
+        """Return a row times this matrix."""
+        result: list[Scalar] = [fmpq()] * self.size
+        for value, span, denominator in zip(row, pairwise(self.starts), self.denominators):
+            if value != 0:
+                share = value / fmpq(denominator)
+                for k in range(*span):
+                    result[self.columns[k]] += share * self.numerators[k]
+        return result
+
+    @cached_property
+    def pattern(self) -> Any:
+        """The scipy CSR array with 1.0 for each non-zero entry."""
+        import numpy as np
+        from scipy.sparse import csr_array
+
+        indices = np.array(self.columns, np.int32), np.array(self.starts, np.int32)
+        return csr_array((np.ones(len(self.columns)), *indices), shape=(self.size, self.size))
+
+    def to_fmpq_mat(self) -> fmpq_mat:
+        """Return a rational matrix in FLINT's dense form."""
+        budget.require(f"a dense matrix on {self.size:,} states", memory=16 * self.size**2)
+        dense = fmpq_mat(self.size, self.size)
+        for i in range(self.size):
+            for j, value in self.row(i):
+                dense[i, j] = value
+        return dense
+
+
+def _over_one_denominator(values: Iterable[Any], normalise: bool) -> tuple[list[int], int]:
+    """Write rationals, or their shares of their sum, as integers over the least denominator."""
+    whole, denominator = list(values), 1
+    if fmpq in map(type, whole):
+        bottoms = [int(value.denominator) for value in whole]
+        denominator = math.lcm(*set(bottoms))
+        whole = [int(v.numerator) * (denominator // q) for v, q in zip(whole, bottoms)]
+    if normalise:
+        common = math.gcd(*whole)
+        if common > 1:
+            whole = [value // common for value in whole]
+        denominator = sum(whole)
+    return whole, denominator

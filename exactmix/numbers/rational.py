@@ -1,0 +1,82 @@
+"""The rational numbers that users see, and their conversion to and from FLINT's."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpz
+
+__all__ = ["Rational"]
+
+
+class Rational(Fraction):
+    """A `Fraction` that prints at any length and converts to sympy and mpmath.
+
+    >>> third = em.exact("1/3")
+    >>> third + 1, (third + 1).to_sympy()
+    (Fraction(4, 3), 4/3)
+    """
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        top = str(fmpz(self.numerator))
+        return top if self.denominator == 1 else f"{top}/{fmpz(self.denominator)}"
+
+    def __repr__(self) -> str:
+        return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return coprime, (self.numerator, self.denominator)
+
+    def to_sympy(self) -> Any:
+        """Return the equal `sympy.Rational`."""
+        import sympy
+
+        return sympy.Rational(self.numerator, self.denominator)
+
+    def to_mpmath(self, digits: int = 15) -> Any:
+        """Return the nearest `mpmath.mpf` with this many significant digits."""
+        import mpmath
+
+        return mpmath.fdiv(self.numerator, self.denominator, dps=digits)
+
+
+def coprime(numerator: int, denominator: int) -> Rational:
+    """Build a rational from Python ints that are known to be in lowest terms."""
+    # The constructor would repeat the gcd, which takes Python 0.6 s at a million bits.
+    value: Any = object.__new__(Rational)
+    value._numerator = numerator
+    value._denominator = denominator
+    return value  # type: ignore[no-any-return]
+
+
+def from_fmpq(value: fmpq) -> Rational:
+    """Convert FLINT's rational to ours."""
+    return coprime(int(value.p), int(value.q))
+
+
+def to_fmpq(value: Fraction | int) -> fmpq:
+    """Convert a `Fraction` or an int to FLINT's rational."""
+    return fmpq(int(value.numerator), int(value.denominator))
+
+
+def ratio(numerator: int | fmpz, denominator: int | fmpz = 1) -> Rational:
+    """Return the quotient of two integers, in lowest terms."""
+    return from_fmpq(fmpq(numerator, denominator))
+
+
+def _staying_rational(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def method(*operands: Any) -> Any:
+        result = operation(*operands)
+        return coprime(result.numerator, result.denominator) if type(result) is Fraction else result
+
+    return method
+
+
+# Fraction's own operators return a plain Fraction, which cannot print past 4300 digits.
+for _name in (
+    *("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv"),
+    *("mod", "rmod", "pow", "rpow", "neg", "pos", "abs"),
+):
+    setattr(Rational, f"__{_name}__", _staying_rational(getattr(Fraction, f"__{_name}__")))

@@ -1,0 +1,34 @@
+"""The numbers that the library computes with, and their way out to the user."""
+
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpz
+
+from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.rational import from_fmpq, ratio
+
+Scalar: TypeAlias = fmpq | RationalFunction
+# A Rational, a Real, a sympy expression or math.inf: which one depends on the chain.
+Number: TypeAlias = Any
+
+
+def export(value: Scalar | Number) -> Number:
+    """Return the public form of a scalar. A public number passes through."""
+    if type(value) is fmpq:
+        return from_fmpq(value)
+    if isinstance(value, int | fmpz):
+        return ratio(value)
+    return value.export() if isinstance(value, RationalFunction) else value
+
+
+def sign(value: Scalar | int) -> int | None:
+    """Return -1, 0 or 1, or None where the value depends on a free parameter."""
+    if isinstance(value, RationalFunction):
+        return value.sign()
+    return int(value > 0) - int(value < 0)
+
+
+def show(value: Scalar | int) -> str:
+    """Write a scalar at a bounded length, for an error message."""
+    text = str(fmpq(value) if isinstance(value, int) else value)
+    return text if len(text) <= 80 else f"{text[:35]}...{text[-35:]}"
