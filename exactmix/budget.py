@@ -72,7 +72,7 @@ def limits(**changes: float) -> Iterator[Limits]:
 
     The limits are `states` (listed at once), `memory` (in bytes), `seconds`, `digits` (of one
     number that is read) and `degree` (of a polynomial). Memory and seconds are estimated from the
-    size of the job, so the same job gets the same answer on every machine. `math.inf` lifts a limit.
+    size of the job, so the same job gets the same answer on every machine. `math.inf` lifts one.
 
     >>> with em.limits(states=100):
     ...     em.Chain.from_rule(0, lambda n: {n + 1: 1})

@@ -9,7 +9,7 @@ from exactmix.chain.declarations import Structure
 from exactmix.chain.graphs import read_conductances
 from exactmix.chain.matrices import is_graph, read_rows
 from exactmix.chain.results import Matrix, split_pair
-from exactmix.chain.rules import Step, explore, next_states
+from exactmix.chain.rules import Step, explore, listing_memory, next_states
 from exactmix.chain.space import State, StateSpace, unknown_state
 from exactmix.chain.validation import check_stochastic, normalised
 from exactmix.errors import InvalidInput, Undefined, brief
@@ -84,7 +84,7 @@ class Chain:
 
         `step` may also give (next, p) pairs, and then steps that coincide add up.
 
-        >>> em.Chain.from_rule(1, lambda x: {2 * x % 7: "1/2", 1: "1/2"} if x != 4 else {1: 1}).states
+        >>> em.Chain.from_rule(1, lambda x: {2 * x % 7: "1/2", x: "1/2"}).states
         (1, 2, 4)
         """
         return Chain._from_step([start], step, closed=False)
@@ -122,7 +122,12 @@ class Chain:
     def _list(self) -> tuple[StateSpace, SparseMatrix]:
         structure = self._structure
         assert structure is not None
-        budget.require(f"listing {structure!r}", states=structure.size)
+        job = f"listing {structure!r}"
+        budget.require(job, states=structure.size, hint=structure.alternatives())
+        branching = len(next_states(structure.step, self.first_state))
+        budget.require(
+            job, memory=listing_memory(structure.size, branching), hint=structure.alternatives()
+        )
         listed = Chain.from_states(structure.states(), structure.step)
         self._listing = listed.space, listed.matrix
         return self._listing
@@ -171,13 +176,26 @@ class Chain:
         return tuple(sorted({name for x in functions if not x.has_values for name in x.parameters}))
 
     def __contains__(self, state: object) -> bool:
-        return state in (self.space if self._structure is None else self._structure)
+        if self._structure is None:
+            return state in self.space
+        try:
+            hash(state)
+        except TypeError:
+            return False
+        return state in self._structure
+
+    def _all_states(self) -> Iterable[State]:
+        return self.states if self._structure is None else self._structure.states()
+
+    @property
+    def first_state(self) -> State:
+        """The first state, found without listing the others."""
+        return next(iter(self._all_states()))
 
     def require_state(self, state: State) -> State:
         """Return a state of the chain, and refuse any other value."""
         if state not in self:
-            states = self.states if self._structure is None else self._structure.states()
-            raise unknown_state(state, states)
+            raise unknown_state(state, self._all_states())
         return state
 
     def step(self, state: State) -> dict[State, Number]:
@@ -215,9 +233,7 @@ class Chain:
         )
 
     def __hash__(self) -> int:
-        states = self.states if self._structure is None else self._structure.states()
-        first = next(iter(states))
-        return hash((self.size, first))
+        return hash((self.size, self.first_state))
 
     def __repr__(self) -> str:
         count = f"{budget.amount(self.size)} state{'s' if self.size > 1 else ''}"

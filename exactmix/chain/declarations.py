@@ -1,17 +1,57 @@
 """The protocol by which a chain declares its structure, so that it need not be listed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactmix.chain.rules import next_states
 from exactmix.chain.space import State
 
-__all__ = ["Structure"]
+if TYPE_CHECKING:
+    from exactmix.chain.core import Chain
+
+__all__ = ["Lumping", "Structure"]
+
+
+class Lumping(NamedTuple):
+    """A smaller chain that has the same distances from one start.
+
+    `block` maps each state to a state of `chain`, and must map the walk to the walk of `chain`.
+    The start must be alone in its block, and P^t(start, .)/pi must be constant on every block.
+    The orbits of symmetries that fix the start are such blocks.
+    """
+
+    chain: "Chain"
+    block: Callable[[State], State]
 
 
 class Structure(ABC):
-    """A chain described by rules."""
+    """An irreducible chain given by rules, with what is known about it.
+
+    Subclass it, give the four abstract members and any of the optional declarations, and pass an
+    instance to `Chain.from_structure`. The ordinary functions then use the declarations, and list
+    the states only where none helps. They trust them, so run `em.check_structure` at small sizes.
+
+    >>> class Complete(em.Structure):
+    ...     size = 10**100
+    ...     is_transitive = True
+    ...     def states(self):
+    ...         return range(self.size)
+    ...     def __contains__(self, state):
+    ...         return isinstance(state, int) and 0 <= state < self.size
+    ...     def step(self, state):
+    ...         return {y: Fraction(1, self.size) for y in self.states()}
+    ...     def lumping(self, start):
+    ...         rows = [[1, self.size - 1]] * 2
+    ...         return em.Lumping(em.Chain.from_weights(rows), lambda x: int(x != start))
+    >>> em.mixing_time(em.lazy(em.Chain.from_structure(Complete())), "1/1000")
+    10
+    """
+
+    # Symmetries take any state to any other, so every start is a worst one.
+    is_transitive: bool = False
+    # Declared, not computed: False only means that nothing is claimed.
+    is_reversible: bool = False
 
     @property
     @abstractmethod
@@ -20,11 +60,11 @@ class Structure(ABC):
 
     @abstractmethod
     def states(self) -> Iterable[State]:
-        """Yield the states in order. It must be lazy, since there may be too many to list."""
+        """Give the states in order, lazily, since there may be too many to list."""
 
     @abstractmethod
     def __contains__(self, state: Any) -> bool:
-        """Say whether a value is a state."""
+        """Say whether a hashable value is a state."""
 
     @abstractmethod
     def step(self, state: State) -> Any:
@@ -33,3 +73,44 @@ class Structure(ABC):
     def entry(self, x: State, y: State) -> Any:
         """Return P(x, y). Override it where one step has too many outcomes to list."""
         return next_states(self.step, x).get(y, 0)
+
+    def lumping(self, start: State) -> Lumping | None:
+        """Declare a lumping that keeps the distance from this start."""
+        return None
+
+    def masses(self, t: int, start: State) -> Sequence[tuple[Any, Any]] | None:
+        """Declare a formula for P^t(start, B) and pi(B), over blocks B, for an aperiodic chain.
+
+        The blocks and their order must not depend on t, and P^t(start, .)/pi must be constant on
+        each. They need not form a lumping.
+        """
+        return None
+
+    def factors(self) -> Sequence["Chain"] | None:
+        """Declare that a state is a tuple whose coordinates all move at once, by these chains."""
+        return None
+
+    def spectrum(self) -> Mapping[Any, int] | None:
+        """Declare the eigenvalues, with their multiplicities."""
+        return None
+
+    def alternatives(self) -> str:
+        """Say what works without a list of the states, for the message of `TooLarge`."""
+
+        def declares(name: str) -> bool:
+            return getattr(type(self), name) is not getattr(Structure, name)
+
+        start = "" if self.is_transitive else " from a stated `start`"
+        works = ["size", "entries", "step"]
+        if declares("lumping") or declares("masses"):
+            works.append(f"distance and mixing_time{start} (except pairwise)")
+        if declares("factors"):
+            works.append("distance and mixing_time in separation, l2 and linf")
+        if declares("lumping"):
+            works.append("hitting_time of one state")
+        if declares("spectrum"):
+            works.append("eigenvalues and relaxation_time")
+        return f"These work without a list: {'; '.join(works)}"
+
+    def __repr__(self) -> str:
+        return type(self).__name__

@@ -15,8 +15,10 @@ from exactmix.numbers.scalars import Scalar, show, sign
 # Gives a mapping from next states to probabilities, or pairs, which add up.
 Step = Callable[[State], Any]
 
-_BYTES_PER_STATE = 400
-_BYTES_PER_ENTRY = 160
+
+def listing_memory(states: int, branching: int) -> int:
+    """Estimate the bytes that it takes to list so many states with so many next states each."""
+    return states * (400 + 160 * branching)
 
 
 def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
@@ -68,7 +70,7 @@ def explore(starts: Iterable[State], step: Step, *, closed: bool) -> tuple[State
                 memory += sys.getsizeof(y) + (sum(map(sys.getsizeof, y)) if type(y) is tuple else 0)
             row[j] = entry
         rows.append(row)
-        memory += _BYTES_PER_STATE + _BYTES_PER_ENTRY * len(row)
+        memory += listing_memory(1, len(row))
         if len(states) > most or memory > checked_memory + 2**20:
             budget.require(job, states=len(states), memory=memory)
             checked_memory = memory

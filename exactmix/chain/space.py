@@ -22,7 +22,7 @@ def unknown_state(state: State, examples: Iterable[State]) -> UnknownState:
 
 
 def named_states(target: Any, is_state: Callable[[State], bool]) -> list[State]:
-    """Read a target: a state is itself, and any other collection but a string or a tuple is a set."""
+    """Read a target: a state is itself; any other collection but a string or tuple is a set."""
     if is_state(target):
         if isinstance(target, frozenset) and all(map(is_state, target)):
             raise InvalidInput(

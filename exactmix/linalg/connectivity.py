@@ -9,7 +9,7 @@ _SMALL = 24
 
 
 def strong_components(matrix: SparseMatrix) -> list[list[int]]:
-    """Return the strongly connected components, each sorted, in the order of their first members."""
+    """Return the strongly connected components, each sorted, ordered by first member."""
     if matrix.size <= _SMALL:
         keys = _reachable_masks(matrix)
     else:

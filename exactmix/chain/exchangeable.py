@@ -1,0 +1,107 @@
+"""Chains on tuples that update one random coordinate and treat all coordinates alike."""
+
+import math
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.chain.core import Chain
+from exactmix.chain.declarations import Lumping, Structure
+from exactmix.chain.space import State
+from exactmix.numbers.scalars import Scalar
+
+# How many coordinates hold each value, in the order of the values.
+Counts = tuple[int, ...]
+
+
+def compositions(total: int, parts: int) -> Iterator[Counts]:
+    """Yield every way to write a total as an ordered sum of so many counts."""
+    if parts == 1:
+        yield (total,)
+        return
+    for first in range(total, -1, -1):
+        for rest in compositions(total - first, parts - 1):
+            yield (first, *rest)
+
+
+def count_compositions(total: int, parts: int) -> int:
+    """Return how many tuples `compositions` yields."""
+    return math.comb(total + parts - 1, parts - 1)
+
+
+class Exchangeable(Structure):
+    """A uniform coordinate takes a new value, by a rule that sees only the counts of the values.
+
+    Permuting coordinates is a symmetry. Those that fix a start permute the coordinates where it
+    has one and the same value, so their orbits are the counts within each such group.
+    """
+
+    n: int
+    values: Sequence[State]
+
+    @abstractmethod
+    def update(self, value: State, counts: Counts) -> Mapping[State, Scalar]:
+        """Give the law of the chosen coordinate's new value. The counts include its old one."""
+
+    @property
+    def size(self) -> int:
+        return int(len(self.values) ** self.n)
+
+    def states(self) -> Iterable[State]:
+        return product(self.values, repeat=self.n)
+
+    def __contains__(self, state: Any) -> bool:
+        return isinstance(state, tuple) and len(state) == self.n and set(state) <= set(self.values)
+
+    def step(self, state: State) -> Iterator[tuple[State, Scalar]]:
+        counts = self._counts(state)
+        laws = {
+            old: [(new, chance / fmpq(self.n)) for new, chance in self.update(old, counts).items()]
+            for old in set(state)
+        }
+        for i, old in enumerate(state):
+            for new, chance in laws[old]:
+                yield state if new == old else (*state[:i], new, *state[i + 1 :]), chance
+
+    def _counts(self, coordinates: Iterable[State]) -> Counts:
+        found = Counter(coordinates)
+        return tuple(found[value] for value in self.values)
+
+    def _block(self, start: State, state: State) -> tuple[Counts, ...]:
+        groups = (value for value in self.values if value in start)
+        return tuple(
+            self._counts(x for x, s in zip(state, start) if s == group) for group in groups
+        )
+
+    def lumping(self, start: State) -> Lumping:
+        kinds = len(self.values)
+        sizes = [size for size in self._counts(start) if size]
+        budget.require(
+            f"lumping {self!r} from this start",
+            states=math.prod(count_compositions(size, kinds) for size in sizes),
+            hint="A start with fewer distinct values needs fewer",
+        )
+        place = {value: k for k, value in enumerate(self.values)}
+        update = cache(self.update)
+
+        def step(block: tuple[Counts, ...]) -> Iterator[tuple[State, Scalar]]:
+            totals = tuple(map(sum, zip(*block)))
+            for g, counts in enumerate(block):
+                for k, count in enumerate(counts):
+                    for new, chance in update(self.values[k], totals).items() if count else ():
+                        moved = list(counts)
+                        moved[k] -= 1
+                        moved[place[new]] += 1
+                        yield (
+                            (*block[:g], tuple(moved), *block[g + 1 :]),
+                            chance * fmpq(count, self.n),
+                        )
+
+        blocks = product(*(compositions(size, kinds) for size in sizes))
+        return Lumping(Chain.from_states(blocks, step), partial(self._block, start))

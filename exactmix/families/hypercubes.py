@@ -1,0 +1,88 @@
+"""Walks on the corners of a cube."""
+
+import math
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from flint import fmpq
+
+from exactmix.analyses.parameters import count_tuples, read_positive
+from exactmix.chain.core import Chain
+from exactmix.chain.declarations import Lumping
+from exactmix.chain.exchangeable import Counts, Exchangeable
+from exactmix.chain.space import State
+from exactmix.families.lines import ehrenfest
+from exactmix.numbers.reading import read_count
+from exactmix.numbers.scalars import Scalar, show, sign
+
+__all__ = ["hypercube", "hypercube_metropolis"]
+
+
+@dataclass(frozen=True, repr=False)
+class _BitFlips(Exchangeable):
+    """A uniform bit flips: a 0 with probability `up`, and a 1 with probability `down`."""
+
+    n: int
+    up: Scalar
+    down: Scalar
+    values = (0, 1)
+    is_reversible = True
+
+    def update(self, value: State, counts: Counts) -> Mapping[State, Scalar]:
+        flip = self.down if value else self.up
+        return {1 - value: flip, value: 1 - flip}
+
+    def spectrum(self) -> Mapping[Any, int]:
+        rate = (self.up + self.down) / self.n
+        return {1 - k * rate: math.comb(self.n, k) for k in range(self.n + 1)}
+
+    def __repr__(self) -> str:
+        return f"hypercube_metropolis({self.n}, {show(self.up / self.down)})"
+
+
+class _Hypercube(_BitFlips):
+    is_transitive = True
+
+    def lumping(self, start: State) -> Lumping:
+        return Lumping(ehrenfest(self.n), partial(_hamming_distance, start))
+
+    def __repr__(self) -> str:
+        return f"hypercube({self.n})"
+
+
+def _hamming_distance(x: State, y: State) -> int:
+    return sum(map(operator.ne, x, y))
+
+
+def _read_dimension(n: int) -> int:
+    n = read_count(n, "n", 1)
+    count_tuples("counting the corners of this cube", 2, n)
+    return n
+
+
+def hypercube(n: int) -> Chain:
+    """Return the simple walk on tuples of n bits, which flips a uniformly chosen bit.
+
+    >>> cube = em.lazy(em.families.hypercube(100))
+    >>> em.mixing_time(cube), em.relaxation_time(cube)
+    (275, Fraction(100, 1))
+    """
+    return Chain.from_structure(_Hypercube(_read_dimension(n), fmpq(1), fmpq(1)))
+
+
+def hypercube_metropolis(n: int, theta: Any = "1/2") -> Chain:
+    """Return the Metropolis chain on tuples of n bits for pi(x) proportional to theta^(sum of x).
+
+    It proposes to flip a uniformly chosen bit. A symbolic theta stands for a value up to 1.
+
+    >>> em.families.hypercube_metropolis(2, "1/3").step((0, 1))
+    {(1, 1): Fraction(1, 6), (0, 1): Fraction(1, 3), (0, 0): Fraction(1, 2)}
+    """
+    n, ratio = _read_dimension(n), read_positive(theta, "theta")
+    if ratio == 1:
+        return hypercube(n)
+    up, down = (fmpq(1), 1 / ratio) if sign(ratio - 1) == 1 else (ratio, fmpq(1))
+    return Chain.from_structure(_BitFlips(n, up, down))
