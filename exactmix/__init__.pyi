@@ -1,9 +1,74 @@
 # The public names. Type checkers read this file, and so does the lazy loader.
 from . import families as families, plots as plots
+from .analyses.bottlenecks import (
+    bottleneck_ratio as bottleneck_ratio,
+    bottleneck_set as bottleneck_set,
+    conductance as conductance,
+    symmetric_conductance as symmetric_conductance,
+)
+from .analyses.couplings import (
+    alternating_coupling as alternating_coupling,
+    greedy_coupling as greedy_coupling,
+    independent_coupling as independent_coupling,
+    markovian_coupling as markovian_coupling,
+    single_site_coupling as single_site_coupling,
+)
 from .analyses.cover_times import (
     cover_time as cover_time,
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
+)
+from .analyses.estimation import (
+    maximum_likelihood_chain as maximum_likelihood_chain,
+    transition_counts as transition_counts,
+)
+from .analyses.flows import edge_measure as edge_measure
+from .analyses.hitting import (
+    commute_time as commute_time,
+    escape_probability as escape_probability,
+    hitting_probabilities as hitting_probabilities,
+    hitting_probability as hitting_probability,
+    hitting_time as hitting_time,
+    hitting_time_moment as hitting_time_moment,
+    hitting_time_variance as hitting_time_variance,
+    hitting_times as hitting_times,
+    return_probability as return_probability,
+    return_time as return_time,
+    return_time_moment as return_time_moment,
+    return_time_variance as return_time_variance,
+)
+from .analyses.hitting_pairs import (
+    hitting_time_matrix as hitting_time_matrix,
+    kemeny_constant as kemeny_constant,
+    largest_hitting_time as largest_hitting_time,
+)
+from .analyses.long_run import (
+    long_run_distribution as long_run_distribution,
+    stationary as stationary,
+    stationary_distributions as stationary_distributions,
+)
+from .analyses.lumping import (
+    coarsest_lumping as coarsest_lumping,
+    is_lumpable as is_lumpable,
+    lump as lump,
+)
+from .analyses.metrics import PathMetric as PathMetric, hamming_distance as hamming_distance
+from .analyses.metropolis import glauber as glauber, metropolis as metropolis
+from .analyses.mixtures import (
+    compose as compose,
+    mixture as mixture,
+    power as power,
+    with_restarts as with_restarts,
+)
+from .analyses.paths import (
+    ChainComparison as ChainComparison,
+    OddCongestion as OddCongestion,
+    PathCongestion as PathCongestion,
+    canonical_paths as canonical_paths,
+    compare_chains as compare_chains,
+    odd_closed_walks as odd_closed_walks,
+    odd_walks as odd_walks,
+    shortest_paths as shortest_paths,
 )
 from .analyses.products import product_chain as product_chain, tensor_product as tensor_product
 from .analyses.properties import (
@@ -17,6 +82,7 @@ from .analyses.random_mappings import (
     RandomMapping as RandomMapping,
     random_mapping as random_mapping,
 )
+from .analyses.simulation import simulate as simulate
 from .analyses.structure import (
     absorbing_states as absorbing_states,
     canonical_form as canonical_form,
@@ -30,7 +96,12 @@ from .analyses.structure import (
     period as period,
     transient_states as transient_states,
 )
+from .analyses.trajectories import (
+    entropy_rate as entropy_rate,
+    path_probability as path_probability,
+)
 from .analyses.transforms import lazy as lazy, time_reversal as time_reversal
+from .analyses.watching import watched_chain as watched_chain
 from .budget import limits as limits
 from .chain.core import Chain as Chain
 from .chain.declarations import Lumping as Lumping, Structure as Structure

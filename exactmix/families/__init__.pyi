@@ -1,4 +1,14 @@
 # The public names. Type checkers read this file, and so does the lazy loader.
+from .constraints import (
+    coloring_gibbs as coloring_gibbs,
+    coloring_glauber as coloring_glauber,
+    coloring_metropolis as coloring_metropolis,
+    east as east,
+    hardcore_gibbs as hardcore_gibbs,
+    hardcore_glauber as hardcore_glauber,
+    hardcore_metropolis as hardcore_metropolis,
+)
+from .cutoff_examples import pak as pak
 from .cycles import (
     chung_diaconis_graham as chung_diaconis_graham,
     cycle as cycle,
@@ -19,6 +29,11 @@ from .groups import (
     uniform_refresh as uniform_refresh,
 )
 from .hypercubes import hypercube as hypercube, hypercube_metropolis as hypercube_metropolis
+from .ising import (
+    ising_gibbs as ising_gibbs,
+    ising_glauber as ising_glauber,
+    ising_metropolis as ising_metropolis,
+)
 from .lines import (
     birth_and_death as birth_and_death,
     coupon_collector as coupon_collector,

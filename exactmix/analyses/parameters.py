@@ -1,0 +1,121 @@
+"""Reading the parameters of a family or a construction, and checking its size."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.chain.core import Chain, require_chain
+from exactmix.errors import InvalidInput, brief
+from exactmix.numbers.reading import read_scalar
+from exactmix.numbers.scalars import Scalar, show, sign
+
+_BYTES_PER_STATE = 250
+_BYTES_PER_COORDINATE = 8
+_BYTES_PER_STEP = 100
+_SECONDS_PER_STEP = 2e-6
+
+
+def read_named(value: object, name: str, *, weight: bool = False) -> Scalar:
+    """Any number or expression, with the argument's name in the error."""
+    try:
+        return read_scalar(value, weight)
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}: {error}") from None
+
+
+def read_probability(value: object, name: str) -> Scalar:
+    """A number in [0, 1], or an expression in free parameters."""
+    probability = read_named(value, name)
+    if -1 in (sign(probability), sign(1 - probability)):
+        raise InvalidInput(f"{name} is a probability, so it lies in [0, 1]: got {brief(value)}")
+    return probability
+
+
+def read_positive(value: object, name: str, *, or_zero: bool = False) -> Scalar:
+    """A positive weight, or an expression in free parameters."""
+    number = read_named(value, name, weight=True)
+    found = sign(number)
+    if found == -1 or (found == 0 and not or_zero):
+        wanted = "at least 0" if or_zero else "positive"
+        raise InvalidInput(f"{name} must be {wanted}: got {brief(value)}")
+    return number
+
+
+def read_list(values: object, name: str) -> list[Any]:
+    """The items of a collection. A string is one value, not a collection."""
+    if isinstance(values, str | bytes | Chain) or not isinstance(values, Iterable):
+        raise InvalidInput(f"{name} must be a collection: got {brief(values)}")
+    return list(values)
+
+
+def require_hashable(value: object, name: str) -> None:
+    try:
+        hash(value)
+    except TypeError:
+        raise InvalidInput(
+            f"{name} must be hashable, as a tuple is and a list is not: got {brief(value)}"
+        ) from None
+
+
+def read_law(law: object, name: str) -> dict[Any, Scalar]:
+    """A mapping to probabilities, or the uniform law on a collection, whose repeats add up.
+
+    Outcomes of probability 0 are left out.
+    """
+    if isinstance(law, Mapping):
+        read = {
+            outcome: read_probability(value, f"{name}[{brief(outcome)}]")
+            for outcome, value in law.items()
+        }
+        total = sum(read.values(), fmpq(0))
+        if total != 1:
+            raise InvalidInput(f"the probabilities in {name} add up to {show(total)}, not 1")
+        return {outcome: value for outcome, value in read.items() if value != 0}
+    outcomes = read_list(law, name)
+    if not outcomes:
+        raise InvalidInput(f"{name} is empty")
+    for outcome in outcomes:
+        require_hashable(outcome, f"each item of {name}")
+    return {outcome: fmpq(count, len(outcomes)) for outcome, count in Counter(outcomes).items()}
+
+
+def normalized(weights: Sequence[Scalar], name: str) -> list[Scalar]:
+    total = sum(weights, fmpq(0))
+    if total == 0:
+        raise InvalidInput(f"{name} are all 0")
+    return [weight / total for weight in weights]
+
+
+def read_shares(weights: object, count: int) -> list[Scalar]:
+    """The probability of choosing each of `count` chains: equal, or in proportion to weights."""
+    if weights is None:
+        return [fmpq(1, count)] * count
+    listed = read_list(weights, "weights")
+    if len(listed) != count or isinstance(weights, Mapping):
+        raise InvalidInput(f"weights must list one number for each of the {count} chains")
+    read = [read_positive(weight, "a weight", or_zero=True) for weight in listed]
+    return normalized(read, "the weights")
+
+
+def read_chains(chains: object) -> list[Chain]:
+    listed = [require_chain(chain) for chain in read_list(chains, "chains")]
+    if not listed:
+        raise InvalidInput("chains is empty")
+    return listed
+
+
+def require_listing(job: str, states: int, steps: int, coordinates: int = 0) -> None:
+    """Refuse to list too many states, each with so many steps and so many coordinates."""
+    budget.require(job, states=states)
+    per_state = _BYTES_PER_STATE + _BYTES_PER_COORDINATE * coordinates + _BYTES_PER_STEP * steps
+    budget.require(job, memory=states * per_state)
+    budget.require(job, seconds=states * steps * _SECONDS_PER_STEP * (1 + coordinates / 100))
+
+
+def count_tuples(job: str, values: int, length: int) -> int:
+    """values ** length, unless that number is itself too large to write down."""
+    budget.require(job, digits=length * (values - 1).bit_length() * 3 // 10)
+    return int(values**length)

@@ -1,0 +1,101 @@
+"""Walks on the integers modulo n, and on the torus."""
+
+import itertools
+import numbers
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from flint import fmpq
+
+from exactmix.analyses.building import chain_of_maps
+from exactmix.analyses.parameters import count_tuples, read_law, read_probability, require_listing
+from exactmix.chain.core import Chain
+from exactmix.chain.space import StateSpace
+from exactmix.errors import InvalidInput, brief
+from exactmix.numbers.reading import read_count
+from exactmix.numbers.scalars import Scalar
+
+__all__ = ["chung_diaconis_graham", "cycle", "cyclic_walk", "torus", "two_jump_cycle"]
+
+Increments = Mapping[int, object] | Iterable[int]
+
+
+def _read_integer(value: object, name: str) -> int:
+    if not isinstance(value, numbers.Rational) or value.denominator != 1:
+        raise InvalidInput(f"{name} must be an integer: got {brief(value)}")
+    return int(value.numerator)
+
+
+def _affine_walk(n: int, multiplier: int, increments: Mapping[int, Scalar]) -> Chain:
+    """The chain x -> multiplier * x + b modulo n, where b has the law `increments`."""
+    n = read_count(n, "n", 1)
+    require_listing("listing a walk on the integers modulo n", n, len(increments))
+    scaled = [x * multiplier % n for x in range(n)]
+    shifts = [_read_integer(b, "a step") % n for b in increments]
+    images = [[(x + b) % n for x in scaled] for b in shifts]
+    return chain_of_maps(StateSpace(range(n)), images, list(increments.values()))
+
+
+def cycle(n: int, p: object = Fraction(1, 2), hold: object = 0) -> Chain:
+    """The walk on the integers modulo n that steps +1 with probability p, and otherwise -1.
+
+    It first holds with probability `hold`, so that +1 has probability (1 - hold) * p.
+
+    >>> print(em.hitting_time(em.families.cycle(7), 0, 3))
+    12
+    >>> walk = em.families.cycle(5, hold="1/3")
+    >>> print(walk[0, 4], walk[0, 0], walk[0, 1])
+    1/3 1/3 1/3
+    """
+    forward, stay = read_probability(p, "p"), read_probability(hold, "hold")
+    return _affine_walk(n, 1, {1: (1 - stay) * forward, 0: stay, -1: (1 - stay) * (1 - forward)})
+
+
+def cyclic_walk(n: int, steps: Increments = (-1, 0, 1)) -> Chain:
+    """The walk x -> x + b modulo n, for b uniform on `steps` or with the law {b: probability}.
+
+    >>> print(em.families.cyclic_walk(8, {1: "3/4", -2: "1/4"})[1, 7])
+    1/4
+    """
+    return _affine_walk(n, 1, read_law(steps, "steps"))
+
+
+def two_jump_cycle(m: int) -> Chain:
+    """The walk modulo m^2 that steps +1 or +m, each with probability 1/2.
+
+    It is not reversible, and it mixes far more slowly in discrete than in continuous time.
+
+    >>> print(em.families.two_jump_cycle(3)[7, 1])
+    1/2
+    """
+    m = read_count(m, "m", 1)
+    return cyclic_walk(m * m, [1, m])
+
+
+def chung_diaconis_graham(n: int, a: int = 2, steps: Increments = (-1, 0, 1)) -> Chain:
+    """The chain x -> a x + b modulo n, for b uniform on `steps` or with the law {b: probability}.
+
+    >>> print(em.distance(em.families.chung_diaconis_graham(7), 2, start=0))
+    10/63
+    """
+    return _affine_walk(n, _read_integer(a, "a"), read_law(steps, "steps"))
+
+
+def torus(n: int, d: int = 2) -> Chain:
+    """The walk on d-tuples modulo n that adds +1 or -1 to a uniform coordinate.
+
+    >>> print(em.families.torus(5)[(0, 0), (4, 0)])
+    1/4
+    """
+    n, d = read_count(n, "n", 1), read_count(d, "d", 1)
+    job = "listing the states of a torus"
+    size = count_tuples(job, n, d)
+    require_listing(job, size, 2 * d, d)
+    # A step along one axis rotates each block of positions that share the earlier coordinates.
+    images = [
+        [i - i % block + (i + step * block // n) % block for i in range(size)]
+        for block in (n ** (axis + 1) for axis in range(d))
+        for step in (1, -1)
+    ]
+    space = StateSpace(itertools.product(range(n), repeat=d))
+    return chain_of_maps(space, images, [fmpq(1, 2 * d)] * (2 * d))

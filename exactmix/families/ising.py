@@ -1,0 +1,127 @@
+"""The Ising model on a graph: its Gibbs distribution, and its Glauber and Metropolis chains."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.building import chain_of_moves
+from exactmix.analyses.parameters import count_tuples, read_named, read_positive, require_listing
+from exactmix.chain.core import Chain
+from exactmix.chain.results import Vector
+from exactmix.errors import InvalidInput, brief
+from exactmix.families.configurations import Configuration, changed, power_law, read_edges
+from exactmix.numbers.elementary import exp
+from exactmix.numbers.reading import read_rational
+from exactmix.numbers.scalars import Scalar, export, sign
+
+__all__ = ["ising_gibbs", "ising_glauber", "ising_metropolis"]
+
+
+class IsingModel(NamedTuple):
+    """A configuration has weight q to the total coupling of the edges whose ends agree."""
+
+    couplings: list[dict[int, int]]
+    q: Scalar
+
+    def states(self) -> list[Configuration]:
+        job, n = "listing the spin configurations", len(self.couplings)
+        require_listing(job, count_tuples(job, 2, n), n + 1, n)
+        return list(itertools.product((-1, 1), repeat=n))
+
+    def flips(self, state: Configuration) -> Iterator[tuple[Configuration, int]]:
+        """Yield each result of one flip, with the power of q by which it divides the weight."""
+        for v, (spin, edges) in enumerate(zip(state, self.couplings)):
+            field = sum([coupling * state[w] for w, coupling in edges.items()])
+            yield changed(state, v, -spin), spin * field
+
+    def chain(self, flip_probability: Callable[[Scalar, int], Scalar]) -> Chain:
+        n = len(self.couplings)
+        return chain_of_moves(
+            self.states(), self.flips, lambda cost: flip_probability(self.q, cost) / n
+        )
+
+
+def glauber_flip(q: Scalar, cost: int) -> Scalar:
+    """The chance that a chosen spin flips, where `cost` is the spin times its neighbours' sum."""
+    return 1 / (1 + q**cost)
+
+
+def _metropolis_flip(q: Scalar, cost: int) -> Scalar:
+    is_uphill = cost < 0 if sign(q - 1) == -1 else cost > 0
+    return q**-cost if is_uphill else fmpq(1)
+
+
+def read_ising_model(graph: Any, beta: object, q: object, weight: str | None) -> IsingModel:
+    if (beta is None) == (q is None):
+        raise InvalidInput("give either the inverse temperature beta, or q = exp(2 beta)")
+    # A loop adds the same energy to every configuration.
+    rows = [
+        {w: read_rational(value, "an edge weight") for w, value in row.items() if w != v}
+        for v, row in enumerate(read_edges(graph, weight))
+    ]
+    scale = math.lcm(*(int(value.q) for row in rows for value in row.values()))
+    couplings = [{w: int(value * scale) for w, value in row.items()} for row in rows]
+    budget.require(
+        "the Ising model with these edge weights",
+        degree=max(sum(row.values()) for row in couplings),
+        hint="Pass weight=None to ignore them",
+    )
+    if beta is None:
+        if scale > 1:
+            raise InvalidInput("with q, the edge weights must be whole numbers; give beta instead")
+        return IsingModel(couplings, read_positive(q, "q"))
+    exponent = 2 * read_named(beta, "beta") / scale
+    if sign(exponent) is None:
+        raise InvalidInput(
+            f'beta must be a number, not {brief(beta)}; for a chain in q = exp(2 beta), pass q="q"'
+        )
+    return IsingModel(couplings, read_named(exp(export(exponent)), "exp(2 beta)"))
+
+
+def ising_glauber(
+    graph: Any, beta: object = None, *, q: object = None, weight: str | None = "weight"
+) -> Chain:
+    """Glauber dynamics for `ising_gibbs`: a uniform spin is drawn anew, given all the others.
+
+    It becomes +1 with probability (1 + tanh(beta S))/2, where S is the sum of its neighbours.
+
+    >>> em.families.ising_glauber(nx.path_graph(2), q="q")[(1, 1), (1, -1)]
+    1/(2*q + 2)
+    >>> em.mixing_time(em.families.ising_glauber(nx.cycle_graph(4), beta=em.log(2) / 2))
+    13
+    """
+    return read_ising_model(graph, beta, q, weight).chain(glauber_flip)
+
+
+def ising_metropolis(
+    graph: Any, beta: object = None, *, q: object = None, weight: str | None = "weight"
+) -> Chain:
+    """The Metropolis chain for `ising_gibbs` that proposes to flip a uniform spin.
+
+    A symbolic q stands for a value of at least 1.
+
+    >>> print(em.families.ising_metropolis(nx.path_graph(2), q=3)[(1, 1), (1, -1)])
+    1/6
+    """
+    return read_ising_model(graph, beta, q, weight).chain(_metropolis_flip)
+
+
+def ising_gibbs(
+    graph: Any, beta: object = None, *, q: object = None, weight: str | None = "weight"
+) -> Vector:
+    """The law of spins in proportion to exp(beta * sum of s(v) s(w) over the edges vw).
+
+    A state is a tuple of -1 and +1 in the order of the graph's vertices. Each edge counts once,
+    times its weight if it has one. In place of beta, give q = exp(2 beta), which may be a symbol.
+
+    >>> print(em.families.ising_gibbs(nx.path_graph(2), q=3)[1, 1])
+    3/8
+    """
+    model = read_ising_model(graph, beta, q, weight)
+    states = model.states()
+    edges = [(v, w, c) for v, row in enumerate(model.couplings) for w, c in row.items() if v < w]
+    return power_law(states, model.q, [sum(c for v, w, c in edges if s[v] == s[w]) for s in states])
