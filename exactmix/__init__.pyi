@@ -116,6 +116,19 @@ from .errors import (
 )
 from .numbers.rational import Rational as Rational
 from .numbers.reading import exact as exact
+from .verification.catalogue import (
+    Catalogue as Catalogue,
+    Citation as Citation,
+    catalogue as catalogue,
+)
+from .verification.checking import check as check
+from .verification.enumeration import (
+    all_chains as all_chains,
+    all_graphs as all_graphs,
+    all_trees as all_trees,
+    read_graph6 as read_graph6,
+)
+from .verification.evaluation import verify as verify
 from .verification.relations import (
     Relation as Relation,
     at_least as at_least,
@@ -124,6 +137,7 @@ from .verification.relations import (
     greater_than as greater_than,
     less_than as less_than,
 )
+from .verification.reports import Case as Case, Report as Report, StatementError as StatementError
 from .verification.statements import (
     Statement as Statement,
     by_effort as by_effort,

@@ -1,0 +1,245 @@
+"""Exact evolution: vectors times powers of a sparse matrix that is stochastic or substochastic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactmix import budget
+from exactmix.errors import brief
+from exactmix.linalg.integer_steps import (
+    Array,
+    IntegerMatrix,
+    Plan,
+    SparseStep,
+    multiplication_seconds,
+    objects,
+)
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.scalars import Scalar
+
+Entries = Sequence[Scalar] | Mapping[int, Scalar]
+"""A vector: all of its entries, or the ones that are not zero by index."""
+
+# Estimates are floats. No job that grows at all is feasible for this many steps.
+ENDLESS = 10**30
+# The work that may go into looking for a repeat before a long evolution.
+PROBE_SECONDS = 0.1
+
+
+class Rows(NamedTuple):
+    """Row vectors as integers over one denominator, or as Scalars over None."""
+
+    numerators: Array
+    denominator: int | None
+
+    @staticmethod
+    def of(vectors: Sequence[Entries], size: int) -> Rows:
+        given = [
+            (i, j, value)
+            for i, vector in enumerate(vectors)
+            for j, value in (vector.items() if isinstance(vector, Mapping) else enumerate(vector))
+        ]
+        numerators = np.zeros((len(vectors), size), dtype=object)
+        if any(type(value) is RationalFunction for _, _, value in given):
+            for i, j, value in given:
+                numerators[i, j] = value
+            return Rows(numerators, None)
+        common = lcm(*{int(value.denominator) for _, _, value in given})
+        for i, j, value in given:
+            numerators[i, j] = value.numerator * (common // value.denominator)
+        return Rows(numerators, common)
+
+    @staticmethod
+    def identity(size: int) -> Rows:
+        return Rows(np.identity(size, dtype=object), 1)
+
+    @property
+    def bits(self) -> int:
+        return (self.denominator or 1).bit_length()
+
+    def scalars(self) -> list[list[Scalar]]:
+        if self.denominator is None:
+            return (self.numerators + fmpq(0)).tolist()  # type: ignore[no-any-return]
+        denominator = fmpz(self.denominator)
+        return [[fmpq(x, denominator) for x in row] for row in self.numerators.tolist()]
+
+    def as_scalars(self) -> Rows:
+        return Rows(np.array(self.scalars(), dtype=object), None)
+
+    def reduced(self) -> Rows:
+        """The same rows over their least common denominator."""
+        if self.denominator is None:
+            return self
+        common = fmpz(self.denominator)
+        for numerator in self.numerators.flat:
+            common = common.gcd(numerator)
+            if common == 1:
+                return self
+        return Rows(self.numerators // common, self.denominator // int(common))
+
+
+class Evolution:
+    """A matrix made ready to multiply rows, any number of times."""
+
+    def __init__(self, matrix: SparseMatrix) -> None:
+        self.matrix = matrix
+        self._integers = IntegerMatrix(matrix) if matrix.is_rational else None
+
+    def seconds(self, count: int, t: int, bits: int = 1) -> float:
+        """An estimate for taking `count` rows of `bits` bits through t steps."""
+        if self._integers is None:
+            return self._scalar_seconds(count, t)
+        return self._plan(count, bits, t)[0].seconds
+
+    def advance(self, rows: Rows, t: int) -> Rows:
+        """The rows times the t-th power of the matrix."""
+        if t == 0 or not rows.numerators.size:
+            return rows
+        if self._integers is None or rows.denominator is None:
+            return self._advance_scalars(rows, t)
+        if self._integers.denominator == 1 and t > self.matrix.size and self._is_function:
+            return self._follow_function(rows, t)
+        count = len(rows.numerators)
+        plan, bits = self._plan(count, rows.bits, t)
+        if plan.seconds > 10 * PROBE_SECONDS and (repeat := self._find_repeat(rows, t)):
+            return repeat
+        if bits > 1000 or plan.seconds > 1e-3:
+            budget.require(
+                f"the exact distribution after {brief(t)} steps",
+                seconds=plan.seconds,
+                memory=int(plan.entries * (bits / 8 + 16)),
+                hint="`mixing_time` needs no exact powers",
+            )
+        growth = int(fmpz(self._integers.denominator) ** t)
+        return Rows(plan.run(rows.numerators, t), rows.denominator * growth)
+
+    def steps(self, rows: Rows) -> Iterator[Rows]:
+        """The rows at times 0, 1, 2 and so on."""
+        while True:
+            yield rows
+            rows = self.advance(rows, 1).reduced()
+
+    def _plan(self, count: int, bits: int, t: int) -> tuple[Plan, float]:
+        """The cheapest method, charged also for putting the result in lowest terms."""
+        assert self._integers is not None
+        t = min(t, ENDLESS)
+        final = bits + self._integers.bits * t
+        plan = self._integers.plan(count, bits, t)
+        if t > 1 and final > 1000:
+            reducing = count * self.matrix.size * 10 * multiplication_seconds(final, final)
+            plan = plan._replace(seconds=plan.seconds + reducing)
+        return plan, final
+
+    def _find_repeat(self, rows: Rows, t: int) -> Rows | None:
+        """The answer, if the rows soon come back to an earlier value and so stay small."""
+        seen: dict[Any, int] = {}
+        history: list[Rows] = []
+        spent = 0.0
+        for time in range(min(t, 2 * self.matrix.size + 60)):
+            spent += self.seconds(len(rows.numerators), 1, rows.bits) + rows.numerators.size * 3e-7
+            if spent > PROBE_SECONDS:
+                break
+            first = seen.setdefault((rows.denominator, *rows.numerators.flat), time)
+            if first < time:
+                return history[first + (t - first) % (time - first)]
+            history.append(rows)
+            rows = self.advance(rows, 1).reduced()
+        return None
+
+    @cached_property
+    def _is_function(self) -> bool:
+        """Whether each state has at most one successor, and goes there for certain."""
+        matrix = self.matrix
+        return bool(np.diff(matrix.starts).max() <= 1) and set(matrix.numerators) <= {1}
+
+    def _follow_function(self, rows: Rows, t: int) -> Rows:
+        n = self.matrix.size
+        # An extra state takes the mass that leaves a substochastic matrix.
+        jump, image = np.full(n + 1, n), np.arange(n)
+        jump[np.flatnonzero(np.diff(self.matrix.starts))] = self.matrix.columns
+        for digit in reversed(bin(t)[2:]):
+            if digit == "1":
+                image = jump[image]
+            jump = jump[jump]
+        moved = np.zeros((n + 1, len(rows.numerators)), dtype=object)
+        np.add.at(moved, image, rows.numerators.T)
+        return Rows(moved[:n].T, rows.denominator)
+
+    @cached_property
+    def _scalar_entries(self) -> list[Scalar]:
+        return [value for i in range(self.matrix.size) for _, value in self.matrix.row(i)]
+
+    @cached_property
+    def _scalar_step(self) -> SparseStep:
+        return SparseStep(self.matrix, self._scalar_entries)
+
+    @cached_property
+    def _growth(self) -> tuple[int, int]:
+        """The number of parameters, and the degree that one step can add."""
+        functions = {x for x in self._scalar_entries if isinstance(x, RationalFunction)}
+        names = {each.name for function in functions for each in function.generators}
+        below = {str(x.denominator): int(x.denominator.total_degree()) for x in functions}
+        above = max((int(x.numerator.total_degree()) for x in functions), default=0)
+        return len(names), max(above, sum(below.values()))
+
+    def _scalar_seconds(self, count: int, t: int) -> float:
+        t = min(t, ENDLESS)
+        parameters, degree = self._growth
+        terms = 1.0
+        for k in range(1, parameters + 1):
+            terms = min(terms * (degree * t / 2 + k) / k, ENDLESS)
+        return count * len(self.matrix.columns) * t * (1e-5 + terms * (2e-7 + 2e-9 * degree * t))
+
+    def _advance_scalars(self, rows: Rows, t: int) -> Rows:
+        seconds = self._scalar_seconds(len(rows.numerators), t)
+        budget.require(f"the distribution after {brief(t)} steps, as a formula", seconds=seconds)
+        return Rows(self._scalar_step(rows.as_scalars().numerators, t), None)
+
+
+def evolve(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
+    """The row vector times the t-th power of the matrix."""
+    rows = Rows.of([vector], matrix.size)
+    reached = _within_reach(matrix, rows, t)
+    if reached is None:
+        return Evolution(matrix).advance(rows, t).scalars()[0]
+    part = Rows(rows.numerators[:, reached], rows.denominator)
+    result = np.full(matrix.size, fmpq(0), dtype=object)
+    result[reached] = objects(Evolution(matrix.restricted(reached)).advance(part, t).scalars()[0])
+    return list(result)
+
+
+def evolve_column(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
+    """The t-th power of the matrix times the column vector."""
+    return evolve(matrix.transposed(), vector, t)
+
+
+def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:
+    """The row vector at times 0, 1, 2 and so on, without end."""
+    for rows in Evolution(matrix).steps(Rows.of([vector], matrix.size)):
+        yield rows.scalars()[0]
+
+
+def power(matrix: SparseMatrix, t: int) -> list[list[Scalar]]:
+    """The rows of the t-th power of the matrix."""
+    budget.require("a power of the whole matrix", memory=100 * matrix.size**2)
+    return Evolution(matrix).advance(Rows.identity(matrix.size), t).scalars()
+
+
+def _within_reach(matrix: SparseMatrix, rows: Rows, t: int) -> list[int] | None:
+    """The states that t steps can reach, if leaving out the others is worth it."""
+    sources = np.flatnonzero(rows.numerators[0])
+    if matrix.size * t < 1000 or not sources.size:
+        return None
+    from scipy.sparse.csgraph import dijkstra
+
+    limit = min(t, matrix.size)
+    steps = dijkstra(matrix.pattern, indices=sources, unweighted=True, limit=limit, min_only=True)
+    reached: list[int] = np.flatnonzero(np.isfinite(steps)).tolist()
+    return reached if len(reached) < matrix.size else None

@@ -1,0 +1,202 @@
+"""Three ways to multiply integer rows by a power of a sparse matrix, each with its cost.
+
+The costs are rough seconds, from counts alone. They choose the method and feed the budget.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from math import lcm, log2
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpz, fmpz_mat
+from numpy.typing import NDArray
+
+from exactmix.linalg.sparse import SparseMatrix
+
+Array = NDArray[Any]
+LIMB_BITS = 32
+
+
+class Plan(NamedTuple):
+    seconds: float
+    entries: int
+    """How many big numbers are alive at once."""
+    run: Callable[[Array, int], Array]
+
+
+def multiplication_seconds(bits: float, other_bits: float) -> float:
+    long, short = max(bits, other_bits) / 64 + 1, min(bits, other_bits) / 64 + 1
+    return float(1.5e-9 * long * short**0.5)
+
+
+def objects(values: Any) -> Array:
+    """A one-dimensional array of Python objects."""
+    return np.fromiter(values, dtype=object)
+
+
+def compressed(matrix: SparseMatrix, entries: Array) -> Any:
+    """A scipy array with these entries in the places of the matrix's own."""
+    from scipy.sparse import csr_array
+
+    pattern = matrix.pattern
+    return csr_array((entries, pattern.indices, pattern.indptr), pattern.shape)
+
+
+class SparseStep:
+    """Multiplication of rows by a sparse matrix whose entries are any Python numbers."""
+
+    def __init__(self, matrix: SparseMatrix, entries: list[Any]) -> None:
+        columns = np.array(matrix.columns, dtype=np.intp)
+        order = np.argsort(columns, kind="stable")
+        self._sources = np.repeat(np.arange(matrix.size), np.diff(matrix.starts))[order]
+        self._entries = objects(entries)[order]
+        self._targets, self._starts = np.unique(columns[order], return_index=True)
+
+    def __call__(self, rows: Array, t: int) -> Array:
+        for _ in range(t):
+            after = np.zeros(rows.shape, dtype=object)
+            for row, result in zip(rows, after):
+                flows = row[self._sources] * self._entries
+                result[self._targets] = np.add.reduceat(flows, self._starts)
+            rows = after
+        return rows
+
+
+class IntegerMatrix:
+    """A rational matrix as integers over one denominator."""
+
+    def __init__(self, matrix: SparseMatrix) -> None:
+        self._matrix = matrix
+        self.size = matrix.size
+        self.denominator = lcm(*set(matrix.denominators))
+        self.bits = log2(self.denominator)
+
+    def plan(self, count: int, bits: float, t: float) -> Plan:
+        """The cheapest way to take `count` rows of `bits` bits through t steps."""
+        n, entries = self.size, len(self._matrix.columns)
+        mean = bits + self.bits * t / 2
+        if n <= 12 and mean < 1000:
+            return Plan(2e-5, n * n, self._by_power)
+        each = 2e-7 + multiplication_seconds(mean, self.bits)
+        seconds = 5e-5 + t * count * (5e-6 + entries * each)
+        plans = [Plan(seconds, 2 * count * n + entries, self._by_sparse_steps)]
+        if seconds > 1e-3 and self._steps_per_carry:
+            passes = entries + 4 * n / self._steps_per_carry
+            seconds = t * (2e-5 + count * passes * (mean / LIMB_BITS + 2) * 8e-10)
+            plans.append(Plan(seconds + count * n * 5e-7, 6 * count * n, self._by_limbs))
+        squaring = n * n * 3e-8
+        for level in range(int(t).bit_length()):
+            width = self.bits * 2**level
+            products = (t / 2**level + (level > 0)) * _product_seconds(count, n, mean, width)
+            alive = 2 * count * n + int(3 * n * n * 2**level / t)
+            plans.append(Plan(squaring + products, alive, partial(self._by_squares, level)))
+            squaring += _product_seconds(n, n, width, width)
+        return min(plans, key=lambda plan: plan.seconds)
+
+    @cached_property
+    def numerators(self) -> list[int]:
+        matrix = self._matrix
+        return [
+            numerator * scale
+            for start, stop, denominator in zip(
+                matrix.starts, matrix.starts[1:], matrix.denominators
+            )
+            for scale in [self.denominator // denominator]
+            for numerator in matrix.numerators[start:stop]
+        ]
+
+    @cached_property
+    def _dense(self) -> fmpz_mat:
+        matrix, numerators = self._matrix, self.numerators
+        dense = fmpz_mat(self.size, self.size)
+        for i in range(self.size):
+            for k in range(matrix.starts[i], matrix.starts[i + 1]):
+                dense[i, matrix.columns[k]] = numerators[k]
+        return dense
+
+    @cached_property
+    def _sparse_step(self) -> SparseStep:
+        return SparseStep(self._matrix, list(map(fmpz, self.numerators)))
+
+    @cached_property
+    def _words(self) -> Any:
+        """The transpose in machine words, or None where the entries do not fit."""
+        if self.bits >= LIMB_BITS or not all(0 <= x < 1 << LIMB_BITS for x in self.numerators):
+            return None
+        return compressed(self._matrix, np.array(self.numerators, dtype=np.uint64)).T.tocsr()
+
+    @cached_property
+    def _steps_per_carry(self) -> int:
+        """How many steps a limb below 2**33 can take and stay below 2**64."""
+        if self._words is None:
+            return 0
+        growth = max(2, int(self._words.sum(axis=1).max()))
+        return sum(growth**steps <= 1 << (LIMB_BITS - 1) for steps in range(1, LIMB_BITS))
+
+    def _by_sparse_steps(self, rows: Array, t: int) -> Array:
+        return self._sparse_step(rows, t)
+
+    def _by_power(self, rows: Array, t: int) -> Array:
+        product = fmpz_mat(rows.tolist()) * self._dense**t
+        return objects(product.entries()).reshape(rows.shape)
+
+    def _by_squares(self, level: int, rows: Array, t: int) -> Array:
+        """Square `level` times, then take steps of that length."""
+        product, square = fmpz_mat(rows.tolist()), self._dense
+        for _ in range(level):
+            if t & 1:
+                product *= square
+            t >>= 1
+            square *= square
+        for _ in range(t):
+            product *= square
+        return objects(product.entries()).reshape(rows.shape)
+
+    def _by_limbs(self, rows: Array, t: int) -> Array:
+        """Cut each number into 32-bit limbs, so that a step is one compiled sparse product."""
+        if (rows < 0).any():
+            return self._by_limbs(np.maximum(rows, 0), t) - self._by_limbs(np.maximum(-rows, 0), t)
+        limbs = _to_limbs(rows.T)
+        while t:
+            steps = min(t, self._steps_per_carry)
+            t -= steps
+            flat = limbs.reshape(self.size, -1)
+            for _ in range(steps):
+                flat = self._words @ flat
+            limbs = _carry(flat.reshape(limbs.shape))
+        return _from_limbs(limbs).T
+
+
+def _product_seconds(count: int, n: int, bits: float, other_bits: float) -> float:
+    """A product of count x n by n x n in FLINT, entry by entry or modulo many primes."""
+    primes = (bits + other_bits) / 59 + 1
+    plain = count * n * n * (1e-8 + multiplication_seconds(bits, other_bits))
+    modular = count * n * n * primes * 6e-10 + (2 * count + n) * n * 2e-8 * primes**1.4
+    return float(1e-6 + min(plain, modular))
+
+
+def _to_limbs(numbers: Array) -> Array:
+    width = int(numbers.max()).bit_length() // LIMB_BITS + 1
+    data = b"".join(int(x).to_bytes(4 * width, "little") for x in numbers.flat)
+    return np.frombuffer(data, dtype="<u4").astype(np.uint64).reshape(*numbers.shape, width)
+
+
+def _carry(limbs: Array) -> Array:
+    """The same numbers with every limb below 2**33."""
+    high = limbs >> np.uint64(LIMB_BITS)
+    limbs &= np.uint64((1 << LIMB_BITS) - 1)
+    limbs[..., 1:] += high[..., :-1]
+    return np.concatenate([limbs, high[..., -1:]], axis=-1) if high[..., -1].any() else limbs
+
+
+def _from_limbs(limbs: Array) -> Array:
+    def join(words: Array) -> Array:
+        data, width = words.astype("<u4").tobytes(), 4 * words.shape[-1]
+        starts = range(0, len(data), width)
+        return objects(int.from_bytes(data[i : i + width], "little") for i in starts)
+
+    numbers = join(limbs) + (join(limbs >> np.uint64(LIMB_BITS)) << LIMB_BITS)
+    return numbers.reshape(limbs.shape[:-1])
