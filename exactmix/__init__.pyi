@@ -18,11 +18,18 @@ from .analyses.cover_times import (
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
 )
+from .analyses.distances import total_variation as total_variation
 from .analyses.estimation import (
     maximum_likelihood_chain as maximum_likelihood_chain,
     transition_counts as transition_counts,
 )
 from .analyses.flows import edge_measure as edge_measure
+from .analyses.harmonic import (
+    absorption_probabilities as absorption_probabilities,
+    absorption_times as absorption_times,
+    exit_distribution as exit_distribution,
+    harmonic_extension as harmonic_extension,
+)
 from .analyses.hitting import (
     commute_time as commute_time,
     escape_probability as escape_probability,
@@ -36,6 +43,16 @@ from .analyses.hitting import (
     return_time as return_time,
     return_time_moment as return_time_moment,
     return_time_variance as return_time_variance,
+)
+from .analyses.hitting_laws import (
+    hitting_time_generating_function as hitting_time_generating_function,
+    hitting_time_law as hitting_time_law,
+    hitting_time_mass as hitting_time_mass,
+    hitting_time_tail as hitting_time_tail,
+    return_time_generating_function as return_time_generating_function,
+    return_time_law as return_time_law,
+    return_time_mass as return_time_mass,
+    return_time_tail as return_time_tail,
 )
 from .analyses.hitting_pairs import (
     hitting_time_matrix as hitting_time_matrix,
@@ -60,6 +77,14 @@ from .analyses.mixtures import (
     power as power,
     with_restarts as with_restarts,
 )
+from .analyses.networks import (
+    current_flow as current_flow,
+    effective_conductance as effective_conductance,
+    effective_resistance as effective_resistance,
+    flow_energy as flow_energy,
+    resistance_matrix as resistance_matrix,
+    voltages as voltages,
+)
 from .analyses.paths import (
     ChainComparison as ChainComparison,
     OddCongestion as OddCongestion,
@@ -82,6 +107,10 @@ from .analyses.random_mappings import (
     RandomMapping as RandomMapping,
     random_mapping as random_mapping,
 )
+from .analyses.rewards import (
+    expected_reward as expected_reward,
+    expected_rewards as expected_rewards,
+)
 from .analyses.simulation import simulate as simulate
 from .analyses.structure import (
     absorbing_states as absorbing_states,
@@ -101,6 +130,13 @@ from .analyses.trajectories import (
     path_probability as path_probability,
 )
 from .analyses.transforms import lazy as lazy, time_reversal as time_reversal
+from .analyses.visits import (
+    absorbing_fundamental_matrix as absorbing_fundamental_matrix,
+    deviation_matrix as deviation_matrix,
+    ergodic_fundamental_matrix as ergodic_fundamental_matrix,
+    expected_visits as expected_visits,
+    green_function as green_function,
+)
 from .analyses.watching import watched_chain as watched_chain
 from .budget import limits as limits
 from .chain.core import Chain as Chain

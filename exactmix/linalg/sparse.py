@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,10 +11,12 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactmix import budget
-from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.functions import RationalFunction, unify
 from exactmix.numbers.scalars import Scalar
 
 Row = Mapping[int, Scalar | int]
+# From this many rows on, numpy repays its overhead.
+_VECTORISED = 64
 
 
 @dataclass(eq=False)
@@ -35,7 +37,11 @@ class SparseMatrix:
     @classmethod
     def from_rows(cls, rows: Sequence[Row], *, normalise: bool = False) -> "SparseMatrix":
         """Build from one mapping of column to entry per row, dividing by row sums if asked."""
-        is_rational = not any(RationalFunction in map(type, row.values()) for row in rows)
+        kinds = set().union(*(map(type, row.values()) for row in rows))
+        is_rational = not any(issubclass(kind, RationalFunction) for kind in kinds)
+        if not is_rational:
+            entries = iter(unify([value for row in rows for value in row.values()]))
+            rows = [dict(zip(row, entries)) for row in rows]
         starts, denominators = [0], []
         columns: list[int] = []
         numerators: list[Any] = []
@@ -57,6 +63,16 @@ class SparseMatrix:
         matrix = cls(starts, columns, numerators, denominators, is_rational)
         if not is_rational and RationalFunction not in map(type, numerators):
             return cls.from_rows([dict(matrix.row(i)) for i in range(matrix.size)])
+        return matrix
+
+    @classmethod
+    def from_arrays(
+        cls, rows: Any, columns: Any, numerators: Any, denominators: Any
+    ) -> "SparseMatrix":
+        """Build a rational matrix from what `arrays` gives."""
+        starts = rows.searchsorted(range(len(denominators) + 1))
+        matrix = cls(starts.tolist(), columns.tolist(), numerators.tolist(), denominators.tolist())
+        matrix.__dict__["arrays"] = rows, columns, numerators, denominators
         return matrix
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -98,10 +114,54 @@ class SparseMatrix:
         return self.numerator(i, j) / fmpq(self.denominators[i])
 
     def restricted(self, indices: Sequence[int]) -> "SparseMatrix":
-        """Return the submatrix on these rows and columns, in this order."""
+        """Return the submatrix on these rows and columns, in this order.
+
+        Its rows may keep their denominators, which then need not be the least ones.
+        """
+        if not self.is_rational or sorted(indices) != list(indices):
+            place = {old: new for new, old in enumerate(indices)}
+            return SparseMatrix.from_rows(
+                [{place[j]: value for j, value in self.row(i) if j in place} for i in indices]
+            )
+        if len(indices) > max(_VECTORISED, self.size // 16):
+            return self._restricted_by_arrays(indices)
         place = {old: new for new, old in enumerate(indices)}
+        starts, columns, numerators = [0], [], []
+        for i in indices:
+            for k in range(self.starts[i], self.starts[i + 1]):
+                if self.columns[k] in place:
+                    columns.append(place[self.columns[k]])
+                    numerators.append(self.numerators[k])
+            starts.append(len(columns))
+        return SparseMatrix(starts, columns, numerators, [self.denominators[i] for i in indices])
+
+    def _restricted_by_arrays(self, indices: Sequence[int]) -> "SparseMatrix":
+        import numpy as np
+
+        rows, columns, numerators, denominators = self.arrays
+        place = np.full(self.size, -1)
+        place[indices] = np.arange(len(indices))
+        rows, columns = place[rows], place[columns]
+        kept = (rows | columns) >= 0
+        return SparseMatrix.from_arrays(
+            rows[kept], columns[kept], numerators[kept], denominators[place >= 0]
+        )
+
+    def sums_into(self, indices: Sequence[int], columns: Container[int]) -> list[Scalar]:
+        """Return, for each of these rows, the sum of its entries in the given columns."""
+        sums = []
+        for i in indices:
+            total = 0
+            for k in range(self.starts[i], self.starts[i + 1]):
+                if self.columns[k] in columns:
+                    total += self.numerators[k]
+            sums.append(total / fmpq(self.denominators[i]))
+        return sums
+
+    def scaled(self, factor: Scalar) -> "SparseMatrix":
+        """Return this matrix times a number."""
         return SparseMatrix.from_rows(
-            [{place[j]: value for j, value in self.row(i) if j in place} for i in indices]
+            [{j: factor * value for j, value in self.row(i)} for i in range(self.size)]
         )
 
     def transposed(self) -> "SparseMatrix":
@@ -131,12 +191,30 @@ class SparseMatrix:
         return result
 
     @cached_property
+    def arrays(self) -> tuple[Any, Any, Any, Any]:
+        """Each entry's row, column and numerator, and the denominators, of a rational matrix.
+
+        They are numpy arrays, of machine integers where those suffice.
+        """
+        import numpy as np
+
+        def packed(values: list[int]) -> Any:
+            try:
+                return np.fromiter(values, np.int64, len(values))
+            except OverflowError:
+                return np.array(values, object)
+
+        rows = np.repeat(np.arange(self.size), np.diff(self.pattern.indptr))
+        return rows, self.pattern.indices, packed(self.numerators), packed(self.denominators)
+
+    @cached_property
     def pattern(self) -> Any:
         """The scipy CSR array with 1.0 for each non-zero entry."""
         import numpy as np
         from scipy.sparse import csr_array
 
-        indices = np.array(self.columns, np.int32), np.array(self.starts, np.int32)
+        columns = self.arrays[1] if "arrays" in self.__dict__ else self.columns
+        indices = np.array(columns, np.int32), np.array(self.starts, np.int32)
         return csr_array((np.ones(len(self.columns)), *indices), shape=(self.size, self.size))
 
     def to_fmpq_mat(self) -> fmpq_mat:

@@ -1,0 +1,144 @@
+"""Stationary distributions, and where a chain spends its time in the long run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.first_passage import exit_masses
+from exactmix.analyses.properties import balancing_weights
+from exactmix.analyses.structure import closed_class_positions
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.results import Vector
+from exactmix.chain.space import StateSpace
+from exactmix.errors import Undefined, brief
+from exactmix.linalg.ratios import divide, over_one_denominator, readable, spread
+from exactmix.linalg.solver import solve
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar
+
+__all__ = ["long_run_distribution", "stationary", "stationary_distributions"]
+
+_POWER_STEPS = 30
+
+
+@cached
+def stationary_on_class(chain: Chain, number: int) -> Sequence[Scalar]:
+    """Return the stationary masses of the members of the closed class with this number."""
+    members = closed_class_positions(chain)[number]
+    if len(members) == 1:
+        return [fmpq(1)]
+    if len(members) < chain.size:
+        chain = Chain.assemble(StateSpace(members), chain.matrix.restricted(members))
+    weights, _ = over_one_denominator(balancing_weights(chain) or _visits_per_tour(chain.matrix))
+    return divide(weights, sum(weights))
+
+
+def _visits_per_tour(matrix: SparseMatrix) -> Sequence[Scalar]:
+    """Return the expected visits to each state of an irreducible chain, between visits to one."""
+    root = _busy_state(matrix)
+    others = [i for i in range(matrix.size) if i != root]
+    first_step = [matrix.entry(root, j) for j in others]
+    [visits] = solve(matrix.restricted(others), [first_step], transposed=True)
+    return spread(visits, others, [1] * matrix.size)
+
+
+def _busy_state(matrix: SparseMatrix) -> int:
+    """Guess a state of large mass: tours from a rare one make an ill-conditioned system."""
+    if not matrix.is_rational or matrix.size <= 2 * _POWER_STEPS:
+        return 0
+    import numpy as np
+
+    rows, _, numerators, denominators = matrix.arrays
+    floats = matrix.pattern.T.copy()
+    floats.data[:] = numerators / denominators[rows]
+    masses = np.ones(matrix.size)
+    for _ in range(min(_POWER_STEPS, matrix.size**2 // len(rows))):
+        masses += floats @ masses
+    return int(masses.argmax())
+
+
+@cached
+def class_stationary_values(chain: Chain) -> Sequence[Mapping[int, Scalar]]:
+    """Return the stationary masses by position, for each closed class."""
+    classes = enumerate(closed_class_positions(chain))
+    return [dict(zip(members, stationary_on_class(chain, k))) for k, members in classes]
+
+
+def _on_all_states(chain: Chain, number: int) -> Sequence[Scalar]:
+    members = closed_class_positions(chain)[number]
+    return spread(stationary_on_class(chain, number), members, [0] * chain.size)
+
+
+def _require_one_closed_class(chain: Chain) -> None:
+    classes = closed_class_positions(chain)
+    if len(classes) > 1:
+        first, second = (brief(chain.states[members[0]]) for members in classes[:2])
+        raise Undefined(
+            f"the stationary distribution is not unique: the chain has {len(classes)} closed "
+            f"classes, such as those of {first} and {second}. Call em.stationary_distributions "
+            "for one per class, or em.long_run_distribution with a start"
+        )
+
+
+@cached
+def stationary_values(chain: Chain) -> Sequence[Scalar]:
+    """Return the one stationary distribution by position, or refuse a chain with several."""
+    _require_one_closed_class(chain)
+    return list(_on_all_states(chain, 0))
+
+
+@cached
+def stationary(chain: Chain) -> Vector:
+    """Return the distribution pi with pi P = pi, for a chain with one closed class.
+
+    >>> em.stationary(em.Chain([["3/4", "1/4"], ["1/3", "2/3"]]))
+    {0: Fraction(4, 7), 1: Fraction(3, 7)}
+    >>> em.stationary(em.Chain([["1-p", "p"], ["q", "1-q"]]))[0]
+    q/(p + q)
+    """
+    _require_one_closed_class(chain)
+    return Vector(chain.space, readable(_on_all_states(chain, 0)))
+
+
+def stationary_distributions(chain: Chain) -> list[Vector]:
+    """Return the stationary distribution on each closed class. Every other one mixes these.
+
+    >>> [pi[0] for pi in em.stationary_distributions(em.families.gamblers_ruin(3))]
+    [Fraction(1, 1), Fraction(0, 1)]
+    """
+
+    count = len(closed_class_positions(chain))
+    budget.require(f"listing {count:,} stationary distributions", memory=16 * count * chain.size)
+    return [Vector(chain.space, readable(_on_all_states(chain, k))) for k in range(count)]
+
+
+def long_run_values(chain: Chain, start: Mapping[int, Scalar]) -> Sequence[Scalar]:
+    """Return the long-run distribution by position, from a distribution on positions."""
+    classes = closed_class_positions(chain)
+    if len(classes) == 1:
+        return stationary_values(chain)
+    arrivals = exit_masses(chain, start, frozenset().union(*classes))
+    values: list[Scalar] = [fmpq(0)] * chain.size
+    for number, members in enumerate(classes):
+        masses = [arrivals[i] for i in members if i in arrivals]
+        if masses:
+            share = sum(masses)
+            for i, mass in zip(members, stationary_on_class(chain, number)):
+                values[i] = share * mass
+    return values
+
+
+def long_run_distribution(chain: Chain, start: Any) -> Vector:
+    """Return the expected share of time spent in each state, in the long run, from `start`.
+
+    It is the limit of the average of the distributions at times 0 to t, and for an aperiodic
+    chain the limit of the distribution itself.
+
+    >>> em.long_run_distribution(em.families.gamblers_ruin(3), 1)
+    {0: Fraction(2, 3), 1: Fraction(0, 1), 2: Fraction(0, 1), 3: Fraction(1, 3)}
+    """
+    space = require_chain(chain).space
+    return Vector(space, long_run_values(chain, space.distribution(start)))

@@ -1,0 +1,125 @@
+"""Vectors kept over one denominator, so that an entry is reduced only when it is read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from exactmix.numbers.rational import coprime, ratio
+from exactmix.numbers.scalars import Number
+
+_BATCH = 32
+# Python's gcd is the faster below the first length, and FLINT's above the second.
+_SHORT, _LONG = 200, 1500
+
+
+class Ratios(Sequence[Any]):
+    """Integers over a positive denominator, read as `fmpq`s. A numerator may be `math.inf`."""
+
+    def __init__(self, numerators: list[Any], denominator: fmpz) -> None:
+        self.numerators = numerators
+        self.denominator = denominator
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(i, slice):
+            return Ratios(self.numerators[i], self.denominator)
+        value = self.numerators[i]
+        return value if value is math.inf else fmpq(value, self.denominator)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+
+class _Reduced(Sequence[Number]):
+    """The public form of `Ratios`, worked out a batch at a time."""
+
+    def __init__(self, ratios: Ratios) -> None:
+        self.ratios = ratios
+        self.values: list[Number] = [None] * len(ratios)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, i: Any) -> Number:
+        if self.values[i] is None:
+            first = i - i % _BATCH
+            batch = slice(first, first + _BATCH)
+            self.values[batch] = _reduce(self.ratios.numerators[batch], self.ratios.denominator)
+        return self.values[i]
+
+    def __iter__(self) -> Iterator[Number]:
+        for first in range(0, len(self), _BATCH):
+            self[first]
+        return iter(self.values)
+
+
+def _reduce(numerators: list[Any], denominator: fmpz) -> list[Number]:
+    """Bring these numerators over the denominator to lowest terms."""
+    bottom = shared = int(denominator)
+    if bottom.bit_length() > _SHORT:
+        # What cancels in any entry also divides their product, so one long gcd serves them all.
+        product = fmpz(1)
+        for value in numerators:
+            if value and value is not math.inf:
+                product = product * value % denominator
+        shared = int(product.gcd(denominator))
+    is_long = shared.bit_length() > _LONG
+    reduced: list[Number] = []
+    for value in numerators:
+        if value is math.inf:
+            reduced.append(value)
+        elif is_long or not value:
+            reduced.append(ratio(value, denominator))
+        else:
+            top = int(value)
+            common = math.gcd(top, shared)
+            reduced.append(coprime(top // common, bottom // common))
+    return reduced
+
+
+def readable(values: Sequence[Any]) -> Sequence[Any]:
+    """Return the same values in the form that is the quickest to export."""
+    if not isinstance(values, Ratios):
+        return values
+    if len(values.numerators) <= _BATCH:
+        return _reduce(values.numerators, values.denominator)
+    return _Reduced(values)
+
+
+def over_one_denominator(values: Sequence[Any]) -> tuple[Sequence[Any], Any]:
+    """Return numerators and their denominator: integers for rationals, or else the values and 1."""
+    if isinstance(values, Ratios):
+        return values.numerators, values.denominator
+    if not all(type(value) is fmpq for value in values):
+        return values, fmpq(1)
+    denominator = fmpz(1)
+    for value in values:
+        if denominator % value.q:
+            denominator = denominator.lcm(value.q)
+    return [value.p * (denominator // value.q) for value in values], denominator
+
+
+def divide(numerators: Sequence[Any], denominator: Any) -> Sequence[Any]:
+    """Undo `over_one_denominator`, after any sums and products of what it gave."""
+    if type(denominator) is fmpz:
+        if {int, fmpz}.issuperset(map(type, numerators)):
+            return Ratios(list(numerators), denominator)
+        denominator = fmpq(denominator)
+    return [value / denominator for value in numerators]
+
+
+def spread(values: Sequence[Any], positions: Sequence[int], others: list[Any]) -> Sequence[Any]:
+    """Put the values at these positions among the others, which are ints or `math.inf`."""
+    if len(positions) == len(others):
+        return values
+    is_ratios = isinstance(values, Ratios)
+    entries, unit = over_one_denominator(values) if is_ratios else (values, fmpq(1))
+    constants = {value: value if value is math.inf else value * unit for value in set(others)}
+    result = [constants[value] for value in others]
+    for i, value in zip(positions, entries):
+        result[i] = value
+    return Ratios(result, unit) if is_ratios else result

@@ -1,0 +1,141 @@
+"""The one linear solver. It picks a method from the system; docs/solver.md describes them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from exactmix import budget
+from exactmix.linalg.dense_solver import invert_dense, solve_dense
+from exactmix.linalg.ratios import Ratios, over_one_denominator
+from exactmix.linalg.reachability import solving_order
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar
+
+Columns = Sequence[Sequence[Scalar]]
+
+# Up to these sizes, FLINT is done before anything cleverer has started.
+_SMALL = 64
+_SMALL_INVERSE = 32
+
+
+def solve(
+    steps: SparseMatrix, right_sides: Columns, *, transposed: bool = False
+) -> list[Sequence[Scalar]]:
+    """Return, for each b, the x with (I - Q) x = b, or with x (I - Q) = b if `transposed`.
+
+    Q is `steps`. It is substochastic, and I - Q is invertible.
+    """
+    if not steps.size or not right_sides:
+        return [[] for _ in right_sides]
+    if not steps.is_rational or not all(map(_is_rational, right_sides)):
+        from exactmix.linalg.symbolic import solve_symbolic
+
+        return list(solve_symbolic(steps, right_sides, transposed))
+    # With Q = N / D by rows, the equations are (D - N) x = D b, or (D - N)' (x / D) = b.
+    scales = steps.denominators
+    if not transposed:
+        return _solve_cleared(steps, [_times(side, scales) for side in right_sides])
+    if steps.size <= _SMALL:
+        solutions = solve_dense(steps, [list(side) for side in right_sides], transposed=True)
+    else:
+        solutions = _solve_cleared(_transposed_numerators(steps), right_sides)
+    return [_times(solution, scales) for solution in solutions]
+
+
+def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
+    """Return the columns of the inverse of I - Q, as `over_one_denominator` would write them."""
+    size = steps.size
+    if steps.is_rational and 0 < size <= _SMALL_INVERSE:
+        return invert_dense(steps)
+    budget.require(f"inverting a matrix on {size:,} states", memory=200 * size**2)
+    zero, one = [fmpq(0)], [fmpq(1)]
+    columns = solve(steps, [zero * j + one + zero * (size - 1 - j) for j in range(size)])
+    if not steps.is_rational:
+        return columns, fmpq(1)
+    parts = [over_one_denominator(column) for column in columns]
+    common = fmpz(1)
+    for denominator in {denominator for _, denominator in parts}:
+        common = common.lcm(denominator)
+    budget.require(
+        f"inverting a matrix on {size:,} states", memory=size**2 * common.bit_length() / 4
+    )
+    return [
+        numerators if denominator == common else _scaled(numerators, common // denominator)
+        for numerators, denominator in parts
+    ], common
+
+
+def _scaled(values: Sequence[fmpz], factor: fmpz) -> list[fmpz]:
+    return [value * factor for value in values]
+
+
+def _is_rational(values: Sequence[Any]) -> bool:
+    return isinstance(values, Ratios) or {fmpq, int, fmpz}.issuperset(map(type, values))
+
+
+def _times(values: Sequence[Any], scales: Sequence[int]) -> Sequence[fmpq]:
+    """Multiply entry by entry."""
+    if isinstance(values, Ratios):
+        return Ratios(list(_times(values.numerators, scales)), values.denominator)
+    return [value and value * scale for value, scale in zip(values, scales)]
+
+
+def _transposed_numerators(steps: SparseMatrix) -> SparseMatrix:
+    """Transpose the numerators, and leave each row its denominator."""
+    import numpy as np
+    from scipy.sparse import csr_array
+
+    _, _, numerators, denominators = steps.arrays
+    pattern = steps.pattern
+    places = np.arange(len(numerators))
+    moved = csr_array((places, pattern.indices, pattern.indptr), pattern.shape).tocsc()
+    rows = np.repeat(np.arange(steps.size), np.diff(moved.indptr))
+    return SparseMatrix.from_arrays(rows, moved.indices, numerators[moved.data], denominators)
+
+
+def _solve_cleared(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
+    """Solve (D - N) x = c for each c, one component at a time unless one is nearly everything."""
+    if steps.size <= _SMALL:
+        return _solve_whole(steps, sides)
+    order, sizes = solving_order(steps)
+    if 8 * max(sizes) > 7 * steps.size:
+        return _solve_whole(steps, sides)
+    solutions = [[fmpq(0)] * steps.size for _ in sides]
+    pairs = [(list(side), x) for side, x in zip(sides, solutions)]
+    end = 0
+    for size in sizes:
+        end += size
+        if size == 1:
+            _substitute(steps, order[end - 1], pairs)
+            continue
+        members = order[end - size : end]
+        # The component's own unknowns are still 0 in x, so they add nothing.
+        known = [[_gather(steps, i, side[i], x) for i in members] for side, x in pairs]
+        for x, values in zip(solutions, _solve_whole(steps.restricted(members), known)):
+            for i, value in zip(members, values):
+                x[i] = value
+    return list(solutions)
+
+
+def _gather(steps: SparseMatrix, i: int, total: fmpq, x: list[fmpq]) -> fmpq:
+    """Add row i of N x to a total."""
+    columns, numerators = steps.columns, steps.numerators
+    for k in range(steps.starts[i], steps.starts[i + 1]):
+        total += numerators[k] * x[columns[k]]
+    return total
+
+
+def _substitute(steps: SparseMatrix, i: int, pairs: list[tuple[list[fmpq], list[fmpq]]]) -> None:
+    """Solve for an unknown that depends on solved ones only, in each pair of c and x."""
+    leaving = fmpq(steps.denominators[i] - steps.numerator(i, i))
+    for side, x in pairs:
+        x[i] = _gather(steps, i, side[i], x) / leaving
+
+
+def _solve_whole(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
+    if steps.size <= (_SMALL if len(sides) < 16 else _SMALL_INVERSE):
+        return solve_dense(steps, [list(side) for side in sides])
+    from exactmix.linalg.large_solver import solve_large
+
+    return solve_large(steps, sides)
