@@ -71,6 +71,13 @@ from .analyses.lumping import (
 )
 from .analyses.metrics import PathMetric as PathMetric, hamming_distance as hamming_distance
 from .analyses.metropolis import glauber as glauber, metropolis as metropolis
+from .analyses.mixing import (
+    distance as distance,
+    distances as distances,
+    distribution as distribution,
+    mixing_time as mixing_time,
+    transition_matrix as transition_matrix,
+)
 from .analyses.mixtures import (
     compose as compose,
     mixture as mixture,
@@ -150,8 +157,19 @@ from .errors import (
     Undefined as Undefined,
     UnknownState as UnknownState,
 )
+from .numbers.algebraic import Algebraic as Algebraic, root_of_unity as root_of_unity
+from .numbers.elementary import (
+    PI as PI,
+    cos as cos,
+    exp as exp,
+    log as log,
+    sin as sin,
+    sqrt as sqrt,
+    tanh as tanh,
+)
 from .numbers.rational import Rational as Rational
 from .numbers.reading import exact as exact
+from .numbers.real import Real as Real, maximum as maximum, minimum as minimum
 from .verification.catalogue import (
     Catalogue as Catalogue,
     Citation as Citation,
@@ -166,6 +184,7 @@ from .verification.enumeration import (
 )
 from .verification.evaluation import verify as verify
 from .verification.relations import (
+    Claims as Claims,
     Relation as Relation,
     at_least as at_least,
     at_most as at_most,

@@ -134,7 +134,7 @@ def move_to_front(n: int) -> Chain:
 
 
 def riffle_shuffle(n: int) -> Chain:
-    """Return the Gilbert-Shannon-Reeds shuffle of n cards: a binomial cut, and a uniform interleaving.
+    """Return the Gilbert-Shannon-Reeds shuffle of n cards: a binomial cut, uniformly interleaved.
 
     >>> em.format(em.distance(em.families.riffle_shuffle(52), 7), 3)
     '0.334'

@@ -89,7 +89,7 @@ class _RandomTranspositions(Shuffle):
         return Lumping(cycle_types, partial(_cycle_type, start))
 
     def spectrum(self) -> Mapping[Any, int]:
-        """Each irreducible representation gives one eigenvalue, from the contents of its diagram."""
+        """Each irreducible representation gives one eigenvalue, by the contents of its shape."""
         spectrum: Counter[fmpq] = Counter()
         for shape in self._shapes():
             contents = sum(row * (row - 1) // 2 - i * row for i, row in enumerate(shape))

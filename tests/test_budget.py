@@ -1,0 +1,25 @@
+import math
+
+import pytest
+
+import exactmix as em
+from exactmix import budget
+
+
+def test_a_refusal_gives_the_estimate_and_the_way_out():
+    with pytest.raises(em.TooLarge, match=r"1\.00e\+400 states.*1,000,000\. Try less\. .*limits"):
+        budget.require("this job", states=10**400, hint="Try less")
+
+
+def test_limits_nest_and_are_restored():
+    with em.limits(seconds=1), em.limits(states=math.inf) as inner:
+        assert inner.seconds == 1 and budget.fits(states=10**400) and not budget.fits(seconds=2)
+    assert budget.fits(seconds=2) and not budget.fits(states=10**400)
+
+
+@pytest.mark.parametrize(
+    "text", ["second=5", "seconds", "seconds=soon", "seconds=-1", "memory=nan"]
+)
+def test_bad_limits_are_refused(text):
+    with pytest.raises(em.InvalidInput):
+        budget.parse_limits(text)
