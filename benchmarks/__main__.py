@@ -1,0 +1,131 @@
+"""Run exactmix beside its peers on one thread, compare the answers, and print the ratios."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks.job import Job, job_modules, jobs_in
+
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+Result = dict[str, Any]
+
+
+def run_side(module: str, job: int, side: int, cap: float) -> Result:
+    command = [sys.executable, "-m", "benchmarks.measure", module, str(job), str(side)]
+    started = time.monotonic()
+    try:
+        done = subprocess.run(
+            command,
+            capture_output=True,
+            text=True,
+            timeout=cap,
+            cwd=Path(__file__).parent.parent,
+            env=os.environ | ONE_THREAD,
+        )
+    except subprocess.TimeoutExpired:
+        return {"stopped": cap}
+    if done.returncode:
+        return {"failed": (done.stderr.strip().splitlines() or [f"exit {done.returncode}"])[-1]}
+    return json.loads(done.stdout.splitlines()[-1]) | {"wall": time.monotonic() - started}
+
+
+def run_tool(module: str, number: int, job: Job, name: str, cap: float) -> Result:
+    """Return the result of a tool's fastest variant, or of one that disagrees with another."""
+    results = []
+    for k, side in enumerate(job.sides):
+        if side.name == name:
+            result = run_side(module, number, k, cap)
+            results.append(result | {"variant": side.variant, "compared": side.compared})
+            # A variant that takes much longer than a finished one cannot be the fastest.
+            cap = min(cap, 1.5 * result.get("wall", cap) + 2)
+    best = min(results, key=lambda result: result.get("seconds", float("inf")))
+    return best | {"answers": {result["answer"] for result in results if "answer" in result}}
+
+
+def describe(result: Result) -> str:
+    if "seconds" in result:
+        return f"{result['seconds']:9.4f} s {result['mebibytes']:6.0f} MiB"
+    if "stopped" in result:
+        return f"stopped after {result['stopped']:.0f} s".rjust(22)
+    return f"skipped: {result['skipped']}" if "skipped" in result else f"FAILED: {result['failed']}"
+
+
+def judge(job: Job, name: str, ours: Result, peer: Result) -> list[tuple[str, bool]]:
+    """Return the remarks on a peer's line, each with whether it is in order."""
+    remarks = []
+    if "seconds" in peer:
+        ratio, target = peer["seconds"] / ours["seconds"], job.targets.get(name)
+        remarks.append((f"{ratio:7.2f}x", True))
+        if target is not None:
+            met = ratio >= target
+            remarks.append((f"target {target:g}x {'met' if met else 'MISSED'}", met))
+        if peer["compared"]:
+            agree = peer["answers"] == ours["answers"]
+            remarks.append(("same answer" if agree else "DIFFERENT ANSWER", agree))
+    elif name in job.targets:
+        remarks.append((f"target {job.targets[name]:g}x not measured", "failed" not in peer))
+    return remarks
+
+
+def run_job(module: str, number: int, job: Job, cap: float, peers: list[str] | None) -> bool:
+    """Print a job's lines, and say whether all answers agreed and all targets were met."""
+    print(f"{job.row:>2}  {job.title}", flush=True)
+    ours = run_tool(module, number, job, "exactmix", cap)
+    remarks = []
+    if "seconds" in ours and job.most_mebibytes is not None:
+        met = ours["mebibytes"] <= job.most_mebibytes
+        remarks.append((f"at most {job.most_mebibytes:g} MiB {'met' if met else 'MISSED'}", met))
+    in_order = print_line("exactmix", ours, remarks)
+    if "seconds" not in ours:
+        return "skipped" in ours
+    for name in dict.fromkeys(side.name for side in job.peers):
+        if peers is None or name in peers:
+            peer = run_tool(module, number, job, name, cap)
+            in_order &= print_line(name, peer, judge(job, name, ours, peer))
+    return in_order
+
+
+def print_line(name: str, result: Result, remarks: list[tuple[str, bool]]) -> bool:
+    label = f"{name} ({result['variant']})" if result["variant"] else name
+    print(
+        f"    {label:<26}{describe(result)}", *(text for text, _ in remarks), sep="  ", flush=True
+    )
+    return all(fine for _, fine in remarks)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("rows", nargs="*", type=int, help="the rows to run (default: all)")
+    parser.add_argument("--match", default="", help="only the jobs with this in their title")
+    parser.add_argument("--peers", nargs="*", help="only these peers; none for exactmix alone")
+    parser.add_argument("--cap", type=float, default=120, help="seconds allowed to each process")
+    parser.add_argument("--models", type=Path, help="the folder with the .drn files of row 5")
+    parser.add_argument("--list", action="store_true", help="list the jobs without running them")
+    options = parser.parse_args()
+    if options.models:
+        os.environ["EXACTMIX_MODELS"] = str(options.models.resolve())
+    chosen = [
+        (module, number, job)
+        for module in job_modules()
+        for number, job in enumerate(jobs_in(module))
+        if (not options.rows or job.row in options.rows) and options.match in job.title
+    ]
+    if not chosen:
+        parser.error("no job matches; see --list")
+    chosen.sort(key=lambda entry: entry[2].row)
+    if options.list:
+        print(*(f"{job.row:>2}  {job.title}" for _, _, job in chosen), sep="\n")
+        return 0
+    outcomes = [run_job(*entry, options.cap, options.peers) for entry in chosen]
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+"""Measure one side of one job, in a process of its own, and print the result as JSON."""
+
+import gc
+import hashlib
+import json
+import numbers
+import resource
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from benchmarks.job import Job, Side, Unavailable, jobs_in
+
+# The best of several runs is taken, so the first one warms up the imports.
+MOST_RUNS = 7
+ENOUGH_SECONDS = 3
+
+
+def cpu_seconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def peak_mebibytes() -> float:
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def spelled(answer: Any) -> Iterator[str]:
+    """Write an answer so that equal numbers look the same, whichever library made them."""
+    from flint import fmpq
+
+    if isinstance(answer, numbers.Rational):
+        yield str(fmpq(int(answer.numerator), int(answer.denominator)))
+    elif isinstance(answer, Iterable) and not isinstance(answer, str):
+        yield "["
+        for part in answer:
+            yield from spelled(part)
+        yield "]"
+    else:
+        yield str(answer)
+
+
+def measure(job: Job, side: Side) -> dict[str, Any]:
+    given = job.make_input()
+    times: list[float] = []
+    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+        answer = None
+        run = side.prepare(given)
+        gc.collect()
+        before = cpu_seconds()
+        answer = run()
+        times.append(cpu_seconds() - before)
+    result = {"seconds": min(times), "mebibytes": peak_mebibytes()}
+    digest = hashlib.sha256()
+    for word in spelled(answer):
+        digest.update(f"{word} ".encode())
+    return {**result, "answer": digest.hexdigest()}
+
+
+def main(module: str, job_number: str, side_number: str) -> None:
+    job = jobs_in(module)[int(job_number)]
+    try:
+        result = measure(job, job.sides[int(side_number)])
+    except (Unavailable, ModuleNotFoundError) as reason:
+        result = {"skipped": str(reason)}
+    # A peer may have printed something of its own.
+    print("\n" + json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
