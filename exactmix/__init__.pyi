@@ -18,6 +18,8 @@ from .analyses.cover_times import (
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
 )
+from .analyses.declared import lazy as lazy, listed as listed
+from .analyses.declared_check import check_structure as check_structure
 from .analyses.distances import total_variation as total_variation
 from .analyses.estimation import (
     maximum_likelihood_chain as maximum_likelihood_chain,
@@ -136,7 +138,7 @@ from .analyses.trajectories import (
     entropy_rate as entropy_rate,
     path_probability as path_probability,
 )
-from .analyses.transforms import lazy as lazy, time_reversal as time_reversal
+from .analyses.transforms import time_reversal as time_reversal
 from .analyses.visits import (
     absorbing_fundamental_matrix as absorbing_fundamental_matrix,
     deviation_matrix as deviation_matrix,
@@ -148,6 +150,11 @@ from .analyses.watching import watched_chain as watched_chain
 from .budget import limits as limits
 from .chain.core import Chain as Chain
 from .chain.declarations import Lumping as Lumping, Structure as Structure
+from .chain.rates import (
+    RateChain as RateChain,
+    continuous_time as continuous_time,
+    jump_chain as jump_chain,
+)
 from .chain.results import Matrix as Matrix, Vector as Vector
 from .errors import (
     ExactmixError as ExactmixError,
@@ -157,6 +164,8 @@ from .errors import (
     Undefined as Undefined,
     UnknownState as UnknownState,
 )
+from .files.reading import read as read
+from .files.writing import write as write
 from .numbers.algebraic import Algebraic as Algebraic, root_of_unity as root_of_unity
 from .numbers.elementary import (
     PI as PI,

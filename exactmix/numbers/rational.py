@@ -1,5 +1,6 @@
 """The rational numbers that users see, and their conversion to and from FLINT's."""
 
+import numbers
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from flint import fmpq, fmpz
 
 __all__ = ["Rational"]
+
+# A notebook shortens a numerator or denominator with more digits than this.
+NOTEBOOK_DIGITS = 60
 
 
 class Rational(Fraction):
@@ -29,6 +33,19 @@ class Rational(Fraction):
     def __reduce__(self) -> tuple[Any, ...]:
         return coprime, (self.numerator, self.denominator)
 
+    def __pow__(self, exponent: Any) -> Any:
+        if type(exponent) is int and abs(exponent) < 1000 and (self or exponent >= 0):
+            return _whole_power(self, exponent)
+        return _exact_power(self, exponent)
+
+    def __rpow__(self, base: Any) -> Any:
+        return _exact_power(base, self)
+
+    def _repr_latex_(self) -> str:
+        from exactmix.numbers.real_text import rational_latex
+
+        return f"${rational_latex(self, NOTEBOOK_DIGITS)}$"
+
     def to_sympy(self) -> Any:
         """Return the equal `sympy.Rational`."""
         import sympy
@@ -40,6 +57,17 @@ class Rational(Fraction):
         import mpmath
 
         return mpmath.fdiv(self.numerator, self.denominator, dps=digits)
+
+
+def _exact_power(base: Any, exponent: Any) -> Any:
+    if isinstance(base, float) or isinstance(exponent, float):
+        return float(base) ** float(exponent)
+    if not isinstance(base, numbers.Rational) or not isinstance(exponent, numbers.Rational):
+        return NotImplemented
+    # Fraction would answer a fractional exponent with a float.
+    from exactmix.numbers.elementary import power
+
+    return power(base, exponent)
 
 
 def coprime(numerator: int, denominator: int) -> Rational:
@@ -77,6 +105,7 @@ def _staying_rational(operation: Callable[..., Any]) -> Callable[..., Any]:
 # Fraction's own operators return a plain Fraction, which cannot print past 4300 digits.
 for _name in (
     *("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv"),
-    *("mod", "rmod", "pow", "rpow", "neg", "pos", "abs"),
+    *("mod", "rmod", "neg", "pos", "abs"),
 ):
     setattr(Rational, f"__{_name}__", _staying_rational(getattr(Fraction, f"__{_name}__")))
+_whole_power = _staying_rational(Fraction.__pow__)

@@ -1,0 +1,145 @@
+"""Certain answers about expressions: balls first, and exact algebra only for a suspected tie."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from exactmix import budget
+from exactmix.errors import TooLarge, Undecided
+from exactmix.numbers.balls import precision
+from exactmix.numbers.real_arithmetic import split_affine, subtract
+from exactmix.numbers.real_nodes import Node, Value, as_node, enclose, identical
+
+# Balls that still overlap at this precision are suspected of a tie.
+TIE_BITS = 200
+# Where a tie can be neither proved nor ruled out, refinement stops here.
+LAST_BITS = 2**16
+LAST_LAZY_BITS = 2**12
+# Arithmetic looks for a rational result only in expressions up to this cost.
+SMALL_COST = 1000
+
+# A multiple of the denominators that are looked for.
+_DENOMINATORS = arb(fmpz(2**12 * 3**6 * 5**4 * 7**2 * 11 * 13) * fmpz.primorial_ui(53))
+
+
+def is_lazy(value: Value) -> bool:
+    """Say whether more digits of a value may take a large computation."""
+    return isinstance(value, Node) and value.lazy
+
+
+def rungs(value: Value) -> Iterator[int]:
+    """Yield the rising precisions at which to enclose a value, for as long as the limits allow."""
+    if is_lazy(value):
+        yield from (53, 106)
+    bits = TIE_BITS
+    while True:
+        yield bits
+        bits *= 2
+        budget.require("refining a number", digits=bits // 8)
+
+
+def excludes_zero(ball: Any) -> bool:
+    """Say whether a real or complex ball is certainly not zero."""
+    return bool(ball.is_finite() and not ball.contains(0))
+
+
+def is_zero(value: Value) -> bool:
+    """Say whether a real or complex value is zero, or raise `Undecided` or `TooLarge`."""
+    return not separate(value)[0]
+
+
+def separate(value: Value) -> tuple[bool, Any]:
+    """Return whether a value differs from zero, and if so a ball of it that excludes zero."""
+    if not isinstance(value, Node):
+        return bool(value), value
+    obstacle: Exception | None = None
+    for bits in rungs(value):
+        ball = enclose(value, bits)
+        if excludes_zero(ball):
+            return True, ball
+        if ball.is_zero() or _cancels(value, bits):
+            break
+        if bits == TIE_BITS:
+            from exactmix.numbers.real_identities import vanishes
+
+            try:
+                if vanishes(value):
+                    break
+            except (TooLarge, Undecided) as error:
+                obstacle = error
+        if obstacle and bits >= (LAST_LAZY_BITS if value.lazy else LAST_BITS):
+            raise type(obstacle)(
+                f"cannot tell whether two numbers are equal: {bits:,} bits do not separate "
+                f"them, and {obstacle}"
+            )
+    return False, None
+
+
+def _cancels(node: Node, bits: int) -> bool:
+    """Say whether the node is the difference of two identical expressions."""
+    if node.op != "add" or bits > TIE_BITS:
+        return False
+    (a, b, x), (c, d, y) = map(split_affine, node.args)
+    return a == -c and b == -d and identical(x, y)
+
+
+def sign(value: Value) -> int:
+    """Return -1, 0 or 1 for a real value."""
+    differs, ball = separate(value)
+    return (1 if ball > 0 else -1) if differs else 0
+
+
+def rough_order(first: Value, second: Value) -> int:
+    """Return the sign of first - second if the first balls show it, and otherwise 0."""
+    bits = 53 if is_lazy(first) or is_lazy(second) else TIE_BITS
+    x = enclose(first, bits) if isinstance(first, Node) else first
+    y = enclose(second, bits) if isinstance(second, Node) else second
+    if not isinstance(first, Node) and isinstance(second, Node):
+        return int(y < x) - int(y > x)
+    return int(x > y) - int(x < y)
+
+
+def compare(first: Value, second: Value) -> int:
+    """Return the sign of first - second."""
+    return rough_order(first, second) or sign(subtract(first, second))
+
+
+def floor(value: Value) -> tuple[fmpz, bool]:
+    """Return the floor of a real value, and whether it equals the value."""
+    if not isinstance(value, Node):
+        return value.floor(), value.q == 1
+    for bits in rungs(value):
+        ball = enclose(value, bits)
+        if ball.is_finite() and ball.rad() < 0.25:
+            break
+    if not abs(ball) < 2**64:
+        with precision(53):
+            size = abs(ball).log() / 2
+        budget.require("rounding a number", digits=float(size))
+    with precision(max(bits, ball.bits()) + 64):
+        nearest = (ball.mid() + 0.5).mid().floor().unique_fmpz()
+    side = compare(value, fmpq(nearest))
+    return nearest - (side < 0), side == 0
+
+
+def settle(value: Value) -> Value:
+    """Return a small expression that turns out to be rational as that rational."""
+    if not isinstance(value, Node) or value.complex:
+        return value
+    if value.cost > SMALL_COST or not split_affine(value)[2].args:
+        return value
+    with precision(TIE_BITS):
+        scaled = enclose(value, TIE_BITS) * _DENOMINATORS
+        whole = scaled.unique_fmpz() if scaled.rad() < 2**-30 else None
+    if whole is None:
+        return value
+    from exactmix.numbers.real_identities import vanishes
+
+    candidate = fmpq(whole, _DENOMINATORS.unique_fmpz())
+    difference = as_node(subtract(value, candidate))
+    with suppress(TooLarge, Undecided), budget.limits(seconds=0.1, degree=200):
+        if not excludes_zero(enclose(difference, 4 * TIE_BITS)) and vanishes(difference):
+            return candidate
+    return value
