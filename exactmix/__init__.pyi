@@ -6,6 +6,13 @@ from .analyses.bottlenecks import (
     conductance as conductance,
     symmetric_conductance as symmetric_conductance,
 )
+from .analyses.coupling_times import (
+    coalescence_tail as coalescence_tail,
+    coalescence_time as coalescence_time,
+    coupling_tail as coupling_tail,
+    coupling_time as coupling_time,
+    grand_coupling as grand_coupling,
+)
 from .analyses.couplings import (
     alternating_coupling as alternating_coupling,
     greedy_coupling as greedy_coupling,
@@ -71,6 +78,11 @@ from .analyses.lumping import (
     is_lumpable as is_lumpable,
     lump as lump,
 )
+from .analyses.matthews import (
+    matthews_lower_bound as matthews_lower_bound,
+    matthews_set as matthews_set,
+    matthews_upper_bound as matthews_upper_bound,
+)
 from .analyses.metrics import PathMetric as PathMetric, hamming_distance as hamming_distance
 from .analyses.metropolis import glauber as glauber, metropolis as metropolis
 from .analyses.mixing import (
@@ -93,6 +105,13 @@ from .analyses.networks import (
     flow_energy as flow_energy,
     resistance_matrix as resistance_matrix,
     voltages as voltages,
+)
+from .analyses.optimal_stopping import OptimalStoppingRule as OptimalStoppingRule
+from .analyses.path_coupling import (
+    contraction as contraction,
+    expected_distance as expected_distance,
+    path_coupling_bound as path_coupling_bound,
+    transport_coupling as transport_coupling,
 )
 from .analyses.paths import (
     ChainComparison as ChainComparison,
@@ -121,6 +140,11 @@ from .analyses.rewards import (
     expected_rewards as expected_rewards,
 )
 from .analyses.simulation import simulate as simulate
+from .analyses.stopping_rules import (
+    STOP as STOP,
+    StoppingRule as StoppingRule,
+    StoppingWitness as StoppingWitness,
+)
 from .analyses.structure import (
     absorbing_states as absorbing_states,
     canonical_form as canonical_form,
@@ -139,6 +163,11 @@ from .analyses.trajectories import (
     path_probability as path_probability,
 )
 from .analyses.transforms import time_reversal as time_reversal
+from .analyses.transport import (
+    optimal_coupling as optimal_coupling,
+    transport_distance as transport_distance,
+    transport_plan as transport_plan,
+)
 from .analyses.visits import (
     absorbing_fundamental_matrix as absorbing_fundamental_matrix,
     deviation_matrix as deviation_matrix,
@@ -175,6 +204,11 @@ from .numbers.elementary import (
     sin as sin,
     sqrt as sqrt,
     tanh as tanh,
+)
+from .numbers.inequalities import (
+    Decision as Decision,
+    decide_inequality as decide_inequality,
+    is_identity as is_identity,
 )
 from .numbers.rational import Rational as Rational
 from .numbers.reading import exact as exact

@@ -8,6 +8,20 @@ from .constraints import (
     hardcore_glauber as hardcore_glauber,
     hardcore_metropolis as hardcore_metropolis,
 )
+from .couplings import (
+    coloring_glauber_coupling as coloring_glauber_coupling,
+    coloring_metropolis_coupling as coloring_metropolis_coupling,
+    coloring_metropolis_mapping as coloring_metropolis_mapping,
+    cycle_coupling as cycle_coupling,
+    ehrenfest_coupling as ehrenfest_coupling,
+    hardcore_coupling as hardcore_coupling,
+    hardcore_mapping as hardcore_mapping,
+    hypercube_coupling as hypercube_coupling,
+    ising_coupling as ising_coupling,
+    segment_coupling as segment_coupling,
+    torus_coupling as torus_coupling,
+    tree_coupling as tree_coupling,
+)
 from .cutoff_examples import pak as pak
 from .cycles import (
     chung_diaconis_graham as chung_diaconis_graham,
@@ -54,6 +68,14 @@ from .shuffles import (
     move_to_front as move_to_front,
     riffle_shuffle as riffle_shuffle,
     top_to_random as top_to_random,
+)
+from .stopping_rules import (
+    cycle_cover_rule as cycle_cover_rule,
+    dyadic_cycle_rule as dyadic_cycle_rule,
+    glued_complete_graphs_rule as glued_complete_graphs_rule,
+    hypercube_refresh_rule as hypercube_refresh_rule,
+    random_target_rule as random_target_rule,
+    top_to_random_rule as top_to_random_rule,
 )
 from .transpositions import (
     adjacent_transpositions as adjacent_transpositions,

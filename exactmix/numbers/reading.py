@@ -12,7 +12,8 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers import expressions
+from exactmix.numbers.conversion import from_real, from_sympy
+from exactmix.numbers.expressions import parse_expression
 from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.rational import Rational, to_fmpq
 from exactmix.numbers.real import Real
@@ -64,7 +65,7 @@ def _read_float(shortest: str, weight: bool) -> fmpq:
 def _read_text(text: str) -> Scalar:
     quotient = _QUOTIENT.fullmatch(text)
     if quotient is None:
-        return expressions.parse_expression(text)
+        return parse_expression(text)
     budget.require("reading a number", digits=len(text) // 2)
     return fmpq(fmpz(quotient[1]), fmpz(quotient[2] or 1))
 
@@ -76,7 +77,7 @@ def _comes_from(value: object, library: str) -> bool:
 def read_scalar(value: Any, weight: bool = False) -> Scalar:
     """Read a user's number or expression. Only a weight may be any float."""
     kind = type(value)
-    if kind is fmpq or kind is RationalFunction:
+    if kind is fmpq or isinstance(value, RationalFunction):
         return value
     if kind is int or kind is fmpz:
         return fmpq(value)
@@ -91,13 +92,13 @@ def read_scalar(value: Any, weight: bool = False) -> Scalar:
     if isinstance(value, Decimal):
         return read_decimal(value)
     if isinstance(value, Real):
-        return expressions.from_real(value)
+        return from_real(value)
     if _comes_from(value, "numpy") and getattr(value, "shape", None) == ():
         if value.dtype.kind == "f":
             return _read_float(str(value), weight)
         return read_scalar(value.item(), weight)
     if hasattr(value, "free_symbols"):
-        return expressions.from_sympy(value)
+        return from_sympy(value)
     raise InvalidInput(f"{brief(value)} is not a number")
 
 

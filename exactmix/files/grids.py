@@ -1,0 +1,67 @@
+"""Splitting delimited text into rows of cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from exactmix.errors import InvalidInput
+
+# Where several split the lines, the first wins: a comma beside semicolons is a decimal comma.
+_DELIMITERS = "\t;|,"
+_LINES_SAMPLED = 40
+_COMMENT = re.compile(r"#(\s|$)")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+
+
+class Line(NamedTuple):
+    """A row of a table that is not empty, and its place in the file."""
+
+    number: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last one that is not empty."""
+        return next((k for k in range(len(self.cells), 0, -1) if self.cells[k - 1]), 0)
+
+
+class Grid(NamedTuple):
+    """The rows of a table. A workbook has no delimiter."""
+
+    lines: list[Line]
+    delimiter: str = ""
+
+
+def split_text(text: str, comment: re.Pattern[str] = _COMMENT) -> Grid:
+    """Split text at its tabs, semicolons, bars, commas or spaces."""
+    lines = ["\n" if comment.match(x) else x + "\n" for x in text.translate(_INVISIBLE).split("\n")]
+    try:
+        if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0]):
+            delimiter, lines[0] = declared[1], "\n"
+        else:
+            delimiter = _delimiter([line for line in lines if not line.isspace()])
+        return Grid(list(_split(lines, delimiter)), delimiter)
+    except (csv.Error, ValueError) as error:
+        raise InvalidInput(f"this is not a table: {error}") from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    sample = [line.strip() + "\n" for line in lines[:_LINES_SAMPLED]]
+    splits = {
+        delimiter: sum(len(line.cells) > 1 for line in _split(sample, delimiter))
+        for delimiter in _DELIMITERS
+    }
+    enough = max(min(2, len(sample)), max(splits.values()) / 2)
+    fallback = "\t" if any("\t" in line for line in lines[:_LINES_SAMPLED]) else " "
+    return next((delimiter for delimiter, count in splits.items() if count >= enough), fallback)
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[Line]:
+    if delimiter == " ":
+        lines = [line.strip() for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if any(cells):
+            yield Line(reader.line_num, cells)

@@ -1,0 +1,117 @@
+"""Building a chain from the list of transitions that a model checker exports."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.errors import InvalidInput, brief
+from exactmix.files.cells import Reading, read_number, settle, transition_matrix
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar, show
+
+_OTHER_MODELS = {
+    "MDP": "a Markov decision process (MDP)",
+    "IMDP": "an interval Markov decision process (IMDP)",
+    "POMDP": "a partially observable Markov decision process (POMDP)",
+    "MA": "a Markov automaton, a kind of decision process",
+    "MARKOV AUTOMATON": "a Markov automaton, a kind of decision process",
+    "SMG": "a stochastic game (SMG), a kind of decision process",
+}
+
+
+def require_dtmc(kind: str, counts: bool = False) -> None:
+    """Refuse, by name, any model but a discrete-time Markov chain."""
+    kind = kind.upper()
+    if kind == "CTMC" and not counts:
+        raise InvalidInput(
+            "this is a continuous-time chain (CTMC); counts=True (--counts) reads its jump chain"
+        )
+    if kind not in ("DTMC", "CTMC"):
+        name = _OTHER_MODELS.get(kind, f"a model of the type {brief(kind)}")
+        raise InvalidInput(f"this is {name}, and exactmix reads Markov chains (DTMC) only")
+
+
+def read_size(text: str) -> int:
+    """Read the number of states that a file claims, before anything is built for them."""
+    if not text.isascii() or not text.isdigit() or len(text) > 100 or int(text) == 0:
+        raise InvalidInput(f"the number of states must be a positive integer, not {brief(text)}")
+    budget.require("this file", states=int(text))
+    return int(text)
+
+
+def read_indices(texts: Sequence[str], size: int) -> Any:
+    """Read numbers of states into an array."""
+    try:
+        indices = np.fromiter(map(int, texts), np.int64, len(texts))
+        if not len(texts) or 0 <= indices.min() <= indices.max() < size:
+            return indices
+    except (ValueError, OverflowError):
+        pass
+    wrong = next(x for x in texts if not (x.isdecimal() and len(x) < 19 and int(x) < size))
+    raise InvalidInput(f"there is no state {brief(wrong)}: the states are 0 to {size - 1}")
+
+
+def matrix_of(
+    size: int,
+    sources: Any,
+    targets: Any,
+    texts: Sequence[str],
+    counts: bool,
+    read: Callable[[str], Reading] = read_number,
+) -> SparseMatrix:
+    """Return the checked matrix with the entry `texts[k]` from `sources[k]` to `targets[k]`."""
+    lengths = np.bincount(sources, minlength=size)
+    if not lengths.all():
+        raise InvalidInput(
+            f"state {lengths.argmin()} has no transitions (a deadlock); if it is absorbing, "
+            "give it a loop of probability 1"
+        )
+    readings = {}
+    for text in dict.fromkeys(texts):
+        try:
+            readings[text] = read(text)
+        except InvalidInput as error:
+            k = texts.index(text)
+            raise InvalidInput(f"the entry from {sources[k]} to {targets[k]}: {error}") from None
+    if matrix := _small_fractions(lengths, sources, targets, texts, readings):
+        return matrix
+    moves: list[list[tuple[int, Reading]]] = [[] for _ in range(size)]
+    for i, j, text in zip(sources.tolist(), targets.tolist(), texts):
+        moves[i].append((j, readings[text]))
+    rows: list[dict[int, Scalar]] = [{} for _ in moves]
+    for i, (row, pairs) in enumerate(zip(rows, moves)):
+        for (j, _), value in zip(pairs, settle([reading for _, reading in pairs], counts)):
+            if isinstance(value, fmpq) and value < 0:
+                raise InvalidInput(f"the entry from {i} to {j} is negative: {show(value)}")
+            row[j] = row.get(j, 0) + value
+    return transition_matrix(rows, range(size), counts)
+
+
+def _small_fractions(
+    lengths: Any, sources: Any, targets: Any, texts: Sequence[str], readings: Mapping[str, Reading]
+) -> SparseMatrix | None:
+    """The usual case in whole arrays: sorted, stochastic, and over a word-sized denominator."""
+    values = [meant for _, meant in readings.values()]
+    fractions = [value for value in values if isinstance(value, fmpq) and 0 < value <= 1]
+    common, most = 1, 2**62 // int(lengths.max())
+    for value in fractions:
+        common = math.lcm(common, int(value.q))
+        if common > most:
+            return None
+    if len(fractions) < len(values) or (np.diff(sources * len(lengths) + targets) <= 0).any():
+        return None
+    scaled = {text: int(value * common) for text, value in zip(readings, fractions)}
+    numerators = np.fromiter(map(scaled.__getitem__, texts), np.int64, len(texts))
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    if (np.add.reduceat(numerators, starts[:-1]) != common).any():
+        return None
+    shared = np.gcd.reduceat(numerators, starts[:-1])
+    numerators //= shared[sources]
+    denominators = common // shared
+    return SparseMatrix(
+        starts.tolist(), targets.tolist(), numerators.tolist(), denominators.tolist()
+    )

@@ -1,0 +1,86 @@
+"""The cells of an Excel workbook."""
+
+import warnings
+import zipfile
+from contextlib import closing
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from exactmix import budget
+from exactmix.errors import ExactmixError, InvalidInput, brief
+from exactmix.files.grids import Grid, Line
+from exactmix.files.layout import find_layout
+
+
+def read_sheet(path: Path, sheet: str | int | None) -> Grid:
+    """Return the sheet that is named, or else the only one that holds a matrix."""
+    try:
+        sheets = _sheets(path)
+    except (ExactmixError, FileNotFoundError, PermissionError, IsADirectoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever a damaged file makes its parsers raise
+        raise InvalidInput(f"this is not a readable xlsx workbook ({brief(str(error))})") from None
+    names = ", ".join(map(repr, sheets))
+    if sheet is not None:
+        numbered = {str(k): lines for k, lines in enumerate(sheets.values(), 1)}
+        if str(sheet) not in sheets | numbered:
+            raise InvalidInput(f"there is no sheet {brief(sheet)}; the sheets are {names}")
+        return Grid(
+            (sheets | numbered if isinstance(sheet, int) else numbered | sheets)[str(sheet)]
+        )
+    filled = [lines for lines in sheets.values() if lines]
+    if len(filled) > 1:
+        filled = [lines for lines in filled if _holds_matrix(lines)]
+        if len(filled) != 1:
+            raise InvalidInput(f"choose one of the sheets {names} with sheet= (--sheet)")
+    return Grid(filled[0] if filled else [])
+
+
+def _holds_matrix(lines: list[Line]) -> bool:
+    try:
+        return len(find_layout(lines, counts=False).body) > 1
+    except InvalidInput:
+        return False
+
+
+def _sheets(path: Path) -> dict[str, list[Line]]:
+    import openpyxl
+
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+    budget.require("reading this workbook", memory=5 * unpacked)
+    with warnings.catch_warnings(), path.open("rb") as file:
+        warnings.simplefilter("ignore")  # they concern styles and extensions, which are not read
+        # A formula that no spreadsheet has computed has no stored value, and must not pass for 0.
+        values, formulas = (
+            openpyxl.load_workbook(file, read_only=True, data_only=stored)
+            for stored in (True, False)
+        )
+        with closing(values), closing(formulas):
+            pairs = zip(values.worksheets, formulas.worksheets)
+            return {sheet.title: _lines(sheet, typed) for sheet, typed in pairs}
+
+
+def _lines(values: Any, formulas: Any) -> list[Line]:
+    for sheet in values, formulas:
+        sheet.reset_dimensions()  # the size that a sheet claims is often wrong
+    lines, width = [], 0
+    for number, (stored, typed) in enumerate(zip(values.values, formulas.values), 1):
+        cells = [
+            _text(formula if value is None else value) for value, formula in zip(stored, typed)
+        ]
+        if any(cells):
+            lines.append(Line(number, cells))
+            width = max(width, lines[-1].width)
+        budget.require("reading this sheet", states=number // 2, memory=16 * len(lines) * width)
+    # Empty cells are not stored, and the last columns may be empty from top to bottom.
+    width = max(width, len(lines) + 1)
+    budget.require("reading this sheet", memory=16 * len(lines) * width)
+    return [Line(line.number, (line.cells + [""] * width)[:width]) for line in lines]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, date):
+        return f"{value:%Y-%m-%d}"
+    return "" if value is None else str(value).strip()

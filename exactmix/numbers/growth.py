@@ -1,0 +1,56 @@
+"""Limits on the growth of polynomials.
+
+The size of a symbolic answer cannot be told in advance, so each large product is estimated just
+before it is made, and a job's products are added up.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import comb, prod
+
+from flint import fmpz_mpoly
+
+from exactmix import budget
+
+_HINT = "Give some of the parameters values with chain.subs"
+_seconds: ContextVar[list[float] | None] = ContextVar("seconds", default=None)
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """Hold the products made inside the block, together, to the limit on seconds."""
+    token = _seconds.set(_seconds.get() or [0.0])
+    try:
+        yield
+    finally:
+        _seconds.reset(token)
+
+
+def charge_product(left: fmpz_mpoly, right: fmpz_mpoly) -> None:
+    """Count a product and the gcd or division that goes with it, and refuse one too large."""
+    pairs = len(left) * len(right)
+    if pairs < 2000:
+        return
+    sizes = [int(a + b) + 1 for a, b in zip(left.degrees(), right.degrees()) if a + b]
+    terms = min(pairs, prod(sizes))
+    words = 1 + sum(each.coefficient(len(each) // 2).bit_length() for each in (left, right)) / 64
+    spent = _seconds.get() or [0.0]
+    spent[0] += 2e-8 * words * min(pairs, 200 * prod(sizes))
+    memory = 4 * terms * (24 + 8 * words + len(sizes))
+    budget.require("this symbolic computation", seconds=spent[0], memory=memory, hint=_HINT)
+
+
+def power_terms(polynomial: fmpz_mpoly, exponent: int) -> int:
+    """A bound on the number of terms of a power."""
+    dense = prod(int(degree) * exponent + 1 for degree in polynomial.degrees())
+    return min(dense, comb(exponent + len(polynomial) - 1, exponent))
+
+
+def require_power(polynomial: fmpz_mpoly, exponent: int) -> None:
+    """Refuse a power that is too large."""
+    bits = exponent * int(sum(map(abs, polynomial.coeffs())) - 1).bit_length()
+    # A later gcd works on dense polynomials, however few the terms are.
+    dense = 64 * exponent * int(polynomial.total_degree())
+    memory = power_terms(polynomial, exponent) * (32 + bits // 8) + dense
+    budget.require("a power of a rational function", memory=memory)
