@@ -25,7 +25,7 @@ from .analyses.cover_times import (
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
 )
-from .analyses.declared import lazy as lazy, listed as listed
+from .analyses.declared import listed as listed
 from .analyses.declared_check import check_structure as check_structure
 from .analyses.distances import total_variation as total_variation
 from .analyses.estimation import (
@@ -162,7 +162,7 @@ from .analyses.trajectories import (
     entropy_rate as entropy_rate,
     path_probability as path_probability,
 )
-from .analyses.transforms import time_reversal as time_reversal
+from .analyses.transforms import lazy as lazy, time_reversal as time_reversal
 from .analyses.transport import (
     optimal_coupling as optimal_coupling,
     transport_distance as transport_distance,
@@ -235,6 +235,7 @@ from .verification.relations import (
     greater_than as greater_than,
     less_than as less_than,
 )
+from .verification.rendering import format_reports as format_reports
 from .verification.reports import Case as Case, Report as Report, StatementError as StatementError
 from .verification.statements import (
     Statement as Statement,

@@ -1,0 +1,72 @@
+"""Using what a chain declares about itself in place of a list of its states."""
+
+from typing import Any
+
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.declarations import Lumping, Structure
+from exactmix.chain.space import State
+from exactmix.numbers.scalars import Number, export
+
+__all__ = ["listed"]
+
+
+def listed(chain: Chain) -> Chain:
+    """Return the same chain with its states listed and nothing declared.
+
+    Every function then uses its general method, which is how to test a declaration.
+
+    >>> em.listed(em.families.hypercube(2)).structure is None
+    True
+    """
+    if require_chain(chain).structure is None:
+        return chain
+    return Chain.assemble(chain.space, chain.matrix)
+
+
+def read_spectrum(structure: Structure) -> dict[Number, int] | None:
+    """Return the declared eigenvalues as public numbers, with their multiplicities."""
+    found = structure.spectrum()
+    return None if found is None else {export(value): count for value, count in found.items()}
+
+
+@cached
+def lumping_at(chain: Chain, start: State) -> Lumping | None:
+    """Return the lumping that the chain declares for one of its states."""
+    return None if chain.structure is None else chain.structure.lumping(start)
+
+
+def declared_start(chain: Chain, start: Any) -> list[State]:
+    """Return the one state that stands for a user's start, or nothing if there is none.
+
+    The worst start is one state only on a transitive chain, where any state stands for all.
+    """
+    structure = chain.structure
+    if structure is None or (start not in chain and hasattr(start, "items")):
+        return []
+    if start is not None:
+        chain.require_state(start)
+    if structure.is_transitive:
+        return [chain.first_state]
+    return [] if start is None else [start]
+
+
+def reduced_for_distance(chain: Chain, start: Any) -> tuple[Chain, Any]:
+    """Return the smallest declared chain and start that have the same distances as these."""
+    for state in declared_start(chain, start):
+        if found := lumping_at(chain, state):
+            return found.chain, found.block(state)
+    return chain, start
+
+
+def reduced_for_hitting(chain: Chain, start: Any, target: Any) -> tuple[Chain, Any, Any]:
+    """Return the smallest declared chain, start and target that have the same hitting time."""
+    if require_chain(chain).structure is None:
+        return chain, start, target
+    if isinstance(target, list | set) and len(target) == 1 and next(iter(target)) in chain:
+        [target] = target
+    if target in chain and not hasattr(start, "items"):
+        chain.require_state(start)
+        if found := lumping_at(chain, target):
+            return found.chain, found.block(start), [found.block(target)]
+    return chain, start, target

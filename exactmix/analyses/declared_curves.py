@@ -1,0 +1,191 @@
+"""Distance curves that come from a declared formula or product, with no states listed."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+from flint import fmpq, fmpq_mat, fmpz
+
+from exactmix import budget
+from exactmix.analyses.declared import declared_start
+from exactmix.analyses.distances import L2, LINF, SEPARATION, Metric
+from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.mixing_curve import DistanceCurve
+from exactmix.analyses.transforms import without_laziness
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_rational
+from exactmix.chain.declarations import Structure
+from exactmix.chain.exchangeable import compositions, count_compositions
+from exactmix.chain.space import State
+from exactmix.linalg.evolution import power
+from exactmix.linalg.integer_steps import multiplication_seconds
+from exactmix.numbers.reading import read_rational
+from exactmix.numbers.scalars import Number
+
+# One number for each term of a sum.
+Terms = tuple[Any, ...]
+
+
+def declared_curve(chain: Chain, start: Any, metric: Metric) -> DistanceCurve | None:
+    """Return the curve that the chain's declared product or formula gives, if one applies."""
+    if chain.structure is None:
+        return None
+    structure, moving = without_laziness(chain.structure)
+    factors = structure.factors()
+    if factors and metric.relative and not hasattr(start, "items"):
+        starts = None if start is None else chain.require_state(start)
+        return ProductCurve(factors, starts, moving, metric)
+    for state in declared_start(chain, start):
+        if structure.masses(0, state) is not None:
+            return FormulaCurve(structure, state, moving, metric)
+    return None
+
+
+def _moves_made(t: int, moving: fmpq) -> dict[int, fmpq]:
+    """Return the law of the number of moves in t steps that each move with this probability."""
+    if moving == 1:
+        return {t: moving}
+    budget.require("a lazy chain at this time", memory=t * t, seconds=t * t // 10**7)
+    return {s: math.comb(t, s) * moving**s * (1 - moving) ** (t - s) for s in range(t + 1)}
+
+
+class FormulaCurve(DistanceCurve):
+    """d(t) from the declared masses of blocks."""
+
+    def __init__(self, structure: Structure, start: State, moving: fmpq, metric: Metric) -> None:
+        self._structure, self._start, self._moving, self._metric = structure, start, moving, metric
+        self._pi = self._read(0, 1)
+        # Only a lazy chain comes back to earlier times.
+        self._masses = self._read if moving == 1 else cache(self._read)
+
+    def _read(self, t: int, side: int = 0) -> list[fmpq]:
+        pairs = self._structure.masses(t, self._start) or ()
+        return [read_rational(pair[side], "a declared mass") for pair in pairs]
+
+    def value(self, t: int) -> Number:
+        law = _moves_made(t, self._moving)
+        masses = self._masses(t)
+        if len(law) > 1:
+            bits = sum(mass.q.bit_length() for mass in masses)
+            budget.require("a lazy chain at this time", memory=t * bits, seconds=t * bits / 10**8)
+            mixed = fmpq_mat([list(law.values())]) * fmpq_mat([self._masses(s) for s in law])
+            masses = mixed.entries()
+        return self._metric.between(masses, self._pi)
+
+
+@cached
+def factor_power(chain: Chain, t: int) -> Sequence[Sequence[fmpq]]:
+    """Return P^t for one factor of a product."""
+    require_rational(chain, "a factor of a declared product")
+    return [list(row) for row in power(chain.matrix, t)]
+
+
+class ProductCurve(DistanceCurve):
+    """d(t) in a metric of h = P^t/pi, for factors that all move at once: h is a product.
+
+    A lazy product is a mixture of such products, one term for each number of moves.
+    """
+
+    def __init__(
+        self, factors: Sequence[Chain], start: State | None, moving: fmpq, metric: Metric
+    ) -> None:
+        self._moving, self._metric = moving, metric
+        # Equal factors with equal starts count as one group. A start of None is free to be worst.
+        places = [None] * len(factors) if start is None else map(_position, factors, start)
+        self._groups = Counter(zip(factors, places))
+
+    def value(self, t: int) -> Number:
+        law = _moves_made(t, self._moving)
+        if self._metric is L2:
+            pairs = list(combinations_with_replacement(law, 2))
+            weights = [law[s] * law[u] * (1 if s == u else 2) for s, u in pairs]
+            groups = [(_overlaps(*group, pairs), count) for group, count in self._groups.items()]
+            return L2.export(_extreme(groups, weights, largest=True) - 1)
+        weights = list(law.values())
+        groups = [(_densities(*group, list(law)), count) for group, count in self._groups.items()]
+        shortfall = 1 - _extreme(groups, weights, largest=False)
+        if self._metric is SEPARATION:
+            return SEPARATION.export(shortfall)
+        return LINF.export(max(shortfall, _extreme(groups, weights, largest=True) - 1))
+
+
+def _position(factor: Chain, state: State) -> int:
+    return factor.space.position(state)
+
+
+def _starts(factor: Chain, start: int | None) -> Sequence[int]:
+    return range(factor.matrix.size) if start is None else [start]
+
+
+def _densities(factor: Chain, start: int | None, times: Sequence[int]) -> set[Terms]:
+    """Return h_s(x, y) over the times s, for each start x and each state y."""
+    powers = [factor_power(factor, s) for s in times]
+    return {
+        tuple(rows[x][y] / mass for rows in powers)
+        for x in _starts(factor, start)
+        for y, mass in enumerate(stationary_values(factor))
+    }
+
+
+def _overlaps(factor: Chain, start: int | None, pairs: Sequence[tuple[int, int]]) -> set[Terms]:
+    """Return the inner product of h_s(x, .) and h_u(x, .) over the pairs, for each start x."""
+    pi = stationary_values(factor)
+
+    def overlap(x: int, s: int, u: int) -> fmpq:
+        rows = factor_power(factor, s)[x], factor_power(factor, u)[x]
+        return sum(a * b / mass for a, b, mass in zip(*rows, pi))
+
+    return {tuple(overlap(x, *pair) for pair in pairs) for x in _starts(factor, start)}
+
+
+def _undominated(options: set[Terms], largest: bool) -> list[Terms]:
+    kept: list[Terms] = []
+    for option in sorted(options, reverse=largest):
+        if not any(all(a >= b if largest else a <= b for a, b in zip(k, option)) for k in kept):
+            kept.append(option)
+    return kept
+
+
+def _extreme(
+    groups: Sequence[tuple[set[Terms], int]], weights: Sequence[fmpq], largest: bool
+) -> fmpq:
+    """Optimise the weighted sum of termwise products, where each coordinate picks one option.
+
+    The sum is convex in how many coordinates of a group pick each option, so at a maximum they
+    all pick alike. A minimum has to try every split among the options that nothing dominates.
+    """
+    whole, scales = [], []
+    for options, count in groups:
+        numerators, denominator = fmpq_mat(_undominated(options, largest)).numer_denom()
+        whole.append((numerators.tolist(), count))
+        scales.append((denominator, count))
+    bits = sum(scale.bit_length() * count for scale, count in scales)
+    tries = math.prod(
+        len(options) if largest else count_compositions(count, len(options))
+        for options, count in whole
+    )
+    each = len(weights) * sum(len(options) for options, _ in whole)
+    budget.require(
+        "this distance of a product",
+        memory=bits * len(weights),
+        seconds=min(tries, 10**100) * each * (1e-6 + multiplication_seconds(bits / 2, bits / 2)),
+    )
+    shares, common = fmpq_mat([weights]).numer_denom()
+
+    def picks(options: list[list[fmpz]], count: int) -> list[list[tuple[list[fmpz], int]]]:
+        if largest:
+            return [[(option, count)] for option in options]
+        return [list(zip(options, split)) for split in compositions(count, len(options))]
+
+    totals = (
+        sum(
+            share * math.prod(option[k] ** times for pick in choice for option, times in pick)
+            for k, share in enumerate(shares.entries())
+        )
+        for choice in product(*(picks(*group) for group in whole))
+    )
+    best = max(totals) if largest else min(totals)
+    return fmpq(best, common * math.prod(scale**count for scale, count in scales))
