@@ -92,6 +92,7 @@ from .analyses.mixing import (
     mixing_time as mixing_time,
     transition_matrix as transition_matrix,
 )
+from .analyses.mixing_continuous import heat_kernel as heat_kernel
 from .analyses.mixtures import (
     compose as compose,
     mixture as mixture,

@@ -66,7 +66,7 @@ def _block_rows(chain: Chain, blocks: Blocks) -> list[dict[int, Scalar]]:
                     f"{brief(chain.states[other])} are both in block {brief(name)}, but move to "
                     f"block {brief(list(blocks)[target])} with probabilities "
                     f"{show(row.get(target, fmpq()))} and {show(differing.get(target, fmpq()))}. "
-                    "coarsest_lumping(chain, key) gives the fewest blocks that refine these and lump"
+                    "coarsest_lumping(chain, key) refines these blocks until they lump"
                 )
         rows.append(row)
     return rows
@@ -77,7 +77,7 @@ def lump(chain: Chain, key: Any) -> Chain:
 
     `key` is a function of the state, a mapping, or a list in the order of the states; its values
     are the new states, in the order of their first appearance. It may also be a partition, as a
-    list of sets, and then the new states are 0, 1, 2, ... A label that is a union of blocks is kept.
+    list of sets, and then the new states are 0, 1, 2, ... A label made of whole blocks is kept.
 
     >>> em.lump(em.families.torus(2, 4), sum) == em.families.ehrenfest(4)
     True

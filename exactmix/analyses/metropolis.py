@@ -53,7 +53,7 @@ def metropolis(chain: Chain, weights: Any = None) -> Chain:
             if order is None:
                 raise Undefined(
                     f"the Metropolis chain needs values for its parameters, to compare "
-                    f"{show(ratio)} with 1 for the move from {brief(states[i])} to {brief(states[j])}"
+                    f"{show(ratio)} with 1 on the move {brief(states[i])} -> {brief(states[j])}"
                 )
             if order == -1:
                 row[j] = proposal * ratio

@@ -138,6 +138,11 @@ def power(chain: Chain, t: int) -> Chain:
     {0: Fraction(1, 2), 2: Fraction(1, 4), 7: Fraction(1, 4)}
     """
     matrix, t = require_chain(chain).matrix, read_count(t, "t")
+    if matrix.is_rational:
+        digits = t * (max(matrix.denominators) - 1).bit_length() * 3 // 10
+        budget.require("an entry of this power", digits=digits)
+    else:
+        budget.require("an entry of this power", degree=t)
     result = _sparse_power(matrix, t)
     if result is None:
         result = SparseMatrix.from_rows(

@@ -1,7 +1,7 @@
 """Random mapping representations: a chain as X' = f(X, Z), for independent noise Z."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property, cmp_to_key
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -14,7 +14,8 @@ from exactmix.chain.core import Chain, require_values
 from exactmix.chain.results import Vector
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers.scalars import Scalar, sign
+from exactmix.numbers.ordering import by_value
+from exactmix.numbers.scalars import Scalar
 
 __all__ = ["RandomMapping", "random_mapping"]
 
@@ -121,7 +122,6 @@ def random_mapping(chain: Chain) -> RandomMapping:
     distinct = {total for row in sums for total in row}
     cells = len(distinct) * matrix.size
     budget.require("listing a random mapping", memory=16 * cells, seconds=1e-7 * cells)
-    by_value = cmp_to_key(lambda a, b: sign(a - b) or 0)
     cuts = sorted(distinct, key=None if matrix.is_rational else by_value)
     ends = {cut: k + 1 for k, cut in enumerate(cuts)}
     targets = []

@@ -1,6 +1,7 @@
 """The chain watched only while it is in a subset."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import fmpq
@@ -17,12 +18,14 @@ from exactmix.numbers.scalars import Scalar
 
 __all__ = ["watched_chain"]
 
-# For a state of the subset, its probabilities to or from the states outside, by their places.
+# For states of the subset, the probabilities of their steps to, or from, the states of a region.
 Crossings = Mapping[int, Mapping[int, Scalar]]
 
 
-def _excursion_states(chain: Chain, inside: frozenset[int]) -> list[int]:
-    """The states outside that the chain can visit between two visits to the subset."""
+def _regions(chain: Chain, inside: frozenset[int]) -> list[list[int]]:
+    """The states outside that an excursion can visit, in groups with no step between them."""
+    from scipy.sparse.csgraph import connected_components
+
     reached = depths(chain.matrix, inside)
     for members in closed_class_positions(chain):
         if inside.isdisjoint(members) and members[0] in reached:
@@ -30,21 +33,28 @@ def _excursion_states(chain: Chain, inside: frozenset[int]) -> list[int]:
                 f"the chain can leave the subset for good, by reaching "
                 f"{brief(chain.states[members[0]])}; add a state of each such closed class"
             )
-    return sorted(reached.keys() - inside)
+    outside = sorted(reached.keys() - inside)
+    _, numbers = connected_components(chain.matrix.pattern[outside][:, outside], directed=False)
+    regions = defaultdict(list)
+    for i, number in zip(outside, numbers.tolist()):
+        regions[number].append(i)
+    return list(regions.values())
 
 
-def _through_outside(
-    steps: SparseMatrix, given: Crossings, others: Crossings, *, transposed: bool
-) -> dict[tuple[int, int], Scalar]:
-    """Apply (I - Q)^-1 to each given vector, and take the product with each of the others."""
-    budget.require("watching this subset", memory=100 * len(given) * (steps.size + len(others)))
-    sides = [[vector.get(k, fmpq()) for k in range(steps.size)] for vector in given.values()]
-    solutions: Sequence[Sequence[Scalar]] = solve(steps, sides, transposed=transposed)
-    return {
-        (a, b) if transposed else (b, a): sum((solution[k] * p for k, p in other.items()), fmpq())
-        for a, solution in zip(given, solutions)
-        for b, other in others.items()
-    }
+def _excursions(
+    matrix: SparseMatrix, region: Sequence[int], exits: Crossings, entries: Crossings
+) -> Iterator[tuple[int, int, Scalar]]:
+    """Yield x, y and the probability of going from x into the region, and out of it at y."""
+    # One system is solved for each state that is left, or each that is entered: the fewer.
+    transposed = len(exits) < len(entries)
+    given, others = (exits, entries) if transposed else (entries, exits)
+    budget.require("watching this subset", memory=100 * len(given) * (len(region) + len(others)))
+    places, zero = {i: place for place, i in enumerate(region)}, fmpq()
+    sides = [[steps.get(i, zero) for i in region] for steps in given.values()]
+    for a, solution in zip(given, solve(matrix.restricted(region), sides, transposed=transposed)):
+        for b, steps in others.items():
+            probability = sum((solution[places[i]] * p for i, p in steps.items()), zero)
+            yield (a, b, probability) if transposed else (b, a, probability)
 
 
 def watched_chain(chain: Chain, subset: Any) -> Chain:
@@ -59,24 +69,25 @@ def watched_chain(chain: Chain, subset: Any) -> Chain:
     matrix, inside = require_chain(chain).matrix, chain.space.positions(subset)
     if not inside:
         raise InvalidInput("the subset is empty")
-    outside = _excursion_states(chain, inside)
     places = {i: place for place, i in enumerate(sorted(inside))}
-    outer_places = {i: place for place, i in enumerate(outside)}
-    rows = [{places[j]: p for j, p in matrix.row(i) if j in places} for i in places]
-    exits: dict[int, dict[int, Scalar]] = {}
-    entries: dict[int, dict[int, Scalar]] = {}
-    for i in [*places, *outside]:
+    rows: list[dict[int, Scalar]] = [{} for _ in places]
+    arrivals: dict[int, list[tuple[int, Scalar]]] = defaultdict(list)
+    for i, x in places.items():
         for j, p in matrix.row(i):
-            if i in places and j not in places:
-                exits.setdefault(places[i], {})[outer_places[j]] = p
-            elif j in places and i not in places:
-                entries.setdefault(places[j], {})[outer_places[i]] = p
-    if outside:
-        # One system is solved for each state that is left, or each that is entered: the fewer.
-        transposed = len(exits) < len(entries)
-        given, others = (exits, entries) if transposed else (entries, exits)
-        returns = _through_outside(matrix.restricted(outside), given, others, transposed=transposed)
-        for (x, y), p in returns.items():
+            if j in places:
+                rows[x][places[j]] = p
+            else:
+                arrivals[j].append((x, p))
+    for region in _regions(chain, inside):
+        exits: dict[int, dict[int, Scalar]] = defaultdict(dict)
+        entries: dict[int, dict[int, Scalar]] = defaultdict(dict)
+        for i in region:
+            for x, p in arrivals[i]:
+                exits[x][i] = p
+            for j, p in matrix.row(i):
+                if j in places:
+                    entries[places[j]][i] = p
+        for x, y, p in _excursions(matrix, region, exits, entries):
             rows[x][y] = p + rows[x].get(y, 0)
     space = StateSpace(chain.states[i] for i in places)
     labels = {name: frozenset(filter(space.__contains__, m)) for name, m in chain.labels.items()}

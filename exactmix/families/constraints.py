@@ -42,8 +42,10 @@ class _Colorings:
         self.sites = len(self.neighbours)
         job = "listing the proper colourings"
         budget.require(job, states=self.colors)
+        # A vertex has about as many allowed colours as if its neighbours' were independent.
+        steps = sum(self.colors * (1 - 1 / self.colors) ** len(row) for row in self.neighbours)
         self.states = list_configurations(
-            job, self.sites, self.sites * self.colors, lambda start: self.allowed(start, len(start))
+            job, self.sites, int(steps) + 1, lambda start: self.allowed(start, len(start))
         )
         if not self.states or any(v in row for v, row in enumerate(self.neighbours)):
             raise InvalidInput(f"the graph has no proper colouring with {self.colors} colours")
@@ -96,13 +98,13 @@ def coloring_metropolis(graph: Any, colors: int = 3) -> Chain:
 
 
 def _independent_sets(graph: Any) -> tuple[list[Configuration], Callable[[Configuration], Moves]]:
-    """The hardcore configurations, and the rule for their flips, each with the value that it sets."""
+    """The hardcore configurations, and a rule for the flips, each with the value that it sets."""
     neighbours = read_edges(graph, None)
     n = len(neighbours)
 
     def is_free(state: Configuration, v: int) -> bool:
         row = neighbours[v]
-        return v not in row and not any([state[w] for w in row if w < len(state)])
+        return v not in row and not any(state[w] for w in row if w < len(state))
 
     def allowed(start: Configuration) -> Sequence[int]:
         return (0, 1) if is_free(start, len(start)) else (0,)

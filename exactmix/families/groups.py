@@ -2,10 +2,10 @@
 
 import itertools
 import math
+import numbers
 import operator
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 from flint import fmpz
@@ -35,6 +35,12 @@ def _is_sympy(value: object, kind: str) -> bool:
 
 def _is_permutation(value: object) -> bool:
     return isinstance(value, tuple) or _is_sympy(value, "Permutation")
+
+
+def _may_have_finite_order(g: object) -> bool:
+    if isinstance(g, numbers.Real):
+        return g in (1, -1)
+    return hasattr(g, "__mul__") and not isinstance(g, Sequence)
 
 
 def _one_line(permutation: Any, points: int) -> tuple[int, ...]:
@@ -126,8 +132,8 @@ def group_walk(
     law = read_law(getattr(steps, "generators", steps), "steps")
     if multiply is None and any(map(_is_permutation, law)):
         return _permutation_walk(law, group)
-    if multiply is None and any(isinstance(g, int | Fraction) and abs(g) != 1 for g in law):
-        raise InvalidInput("these numbers form no finite group under *: pass `multiply`")
+    if multiply is None and not all(map(_may_have_finite_order, law)):
+        raise InvalidInput("these steps generate no finite group under *: pass `multiply`")
     product = operator.mul if multiply is None else multiply
     if not callable(product):
         raise InvalidInput(f"multiply must be a function of two elements: got {brief(product)}")
