@@ -141,6 +141,15 @@ from .analyses.rewards import (
     expected_rewards as expected_rewards,
 )
 from .analyses.simulation import simulate as simulate
+from .analyses.spectrum import (
+    absolute_spectral_gap as absolute_spectral_gap,
+    characteristic_polynomial as characteristic_polynomial,
+    eigenvalue as eigenvalue,
+    eigenvalues as eigenvalues,
+    relaxation_time as relaxation_time,
+    spectral_gap as spectral_gap,
+)
+from .analyses.spectrum_values import ByEigenvalue as ByEigenvalue
 from .analyses.stopping_rules import (
     STOP as STOP,
     StoppingRule as StoppingRule,

@@ -47,7 +47,7 @@ class Rows(NamedTuple):
             for j, value in (vector.items() if isinstance(vector, Mapping) else enumerate(vector))
         ]
         numerators = np.zeros((len(vectors), size), dtype=object)
-        if any(type(value) is RationalFunction for _, _, value in given):
+        if any(isinstance(value, RationalFunction) for _, _, value in given):
             for i, j, value in given:
                 numerators[i, j] = value
             return Rows(numerators, None)
@@ -57,8 +57,9 @@ class Rows(NamedTuple):
         return Rows(numerators, common)
 
     @staticmethod
-    def identity(size: int) -> Rows:
-        return Rows(np.identity(size, dtype=object), 1)
+    def units(indices: Array, size: int) -> Rows:
+        """These rows of the identity."""
+        return Rows((indices[:, None] == np.arange(size)).view(np.int8).astype(object), 1)
 
     @property
     def bits(self) -> int:
@@ -97,6 +98,10 @@ class Evolution:
         if self._integers is None:
             return self._scalar_seconds(count, t)
         return self._plan(count, bits, t)[0].seconds
+
+    def bits(self, t: int) -> float:
+        """A bound on the length of the integers after t steps."""
+        return 1 + min(t, ENDLESS) * (0 if self._integers is None else self._integers.bits)
 
     def advance(self, rows: Rows, t: int) -> Rows:
         """The rows times the t-th power of the matrix."""
@@ -229,7 +234,7 @@ def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:
 def power(matrix: SparseMatrix, t: int) -> list[list[Scalar]]:
     """The rows of the t-th power of the matrix."""
     budget.require("a power of the whole matrix", memory=100 * matrix.size**2)
-    return Evolution(matrix).advance(Rows.identity(matrix.size), t).scalars()
+    return Evolution(matrix).advance(Rows.units(np.arange(matrix.size), matrix.size), t).scalars()
 
 
 def _within_reach(matrix: SparseMatrix, rows: Rows, t: int) -> list[int] | None:

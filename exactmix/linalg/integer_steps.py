@@ -48,7 +48,8 @@ def compressed(matrix: SparseMatrix, entries: Array) -> Any:
 class SparseStep:
     """Multiplication of rows by a sparse matrix whose entries are any Python numbers."""
 
-    def __init__(self, matrix: SparseMatrix, entries: list[Any]) -> None:
+    def __init__(self, matrix: SparseMatrix, entries: list[Any], zero: Any = 0) -> None:
+        self._zero = zero
         columns = np.array(matrix.columns, dtype=np.intp)
         order = np.argsort(columns, kind="stable")
         self._sources = np.repeat(np.arange(matrix.size), np.diff(matrix.starts))[order]
@@ -57,7 +58,7 @@ class SparseStep:
 
     def __call__(self, rows: Array, t: int) -> Array:
         for _ in range(t):
-            after = np.zeros(rows.shape, dtype=object)
+            after = np.full(rows.shape, self._zero, dtype=object)
             for row, result in zip(rows, after):
                 flows = row[self._sources] * self._entries
                 result[self._targets] = np.add.reduceat(flows, self._starts)

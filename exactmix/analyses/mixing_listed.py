@@ -1,0 +1,317 @@
+"""The distance curve of a chain whose states are listed.
+
+Floats bound the distance from every start, balls of rising precision take over where floats
+cannot decide, and only the starts that may still be the worst are ever computed exactly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from exactmix import budget
+from exactmix.analyses.distances import PAIRWISE, TV, Metric
+from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.mixing_bounds import BallBounds, Cases, Enclosed, FloatBounds, bits_to_see
+from exactmix.analyses.mixing_curve import DistanceCurve
+from exactmix.analyses.mixing_limits import Phases
+from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_values
+from exactmix.errors import Undefined
+from exactmix.linalg.evolution import Evolution, Rows
+from exactmix.linalg.integer_steps import Array, multiplication_seconds
+from exactmix.linalg.powers import HAS_WIDE_FLOATS, BallPowers, FloatPowers, Start
+from exactmix.linalg.symmetry import representatives
+from exactmix.numbers.balls import precision
+from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.rational import Rational, to_fmpq
+from exactmix.numbers.scalars import Number, Scalar, export
+
+# Balls that still overlap this far beyond the precision that a problem calls for mean a tie.
+TIE_BITS = 1 << 13
+# At irrational values, a distance that takes longer to write as a formula is only enclosed.
+FORMULA_SECONDS = 0.2
+# Fewer states than this are measured faster than their symmetries are found.
+SYMMETRY_STATES = 40
+
+
+@cached
+def evolution_of(chain: Chain) -> Evolution:
+    """The chain's matrix, ready for exact steps."""
+    return Evolution(chain.matrix)
+
+
+@cached
+def _distinct_starts(chain: Chain) -> Array:
+    size = chain.matrix.size
+    return np.arange(size) if size < SYMMETRY_STATES else representatives(chain.matrix)
+
+
+@cached
+def _stationary_rows(chain: Chain) -> Rows:
+    return Rows.of([stationary_values(chain)], chain.size)
+
+
+def reference_masses(chain: Chain, start: Start, metric: Metric) -> Sequence[Scalar]:
+    """The pi that a metric measures against, if it needs one. Refuse a chain that lacks it."""
+    require_values(chain, "a distance or a mixing time")
+    for mass in start.values() if start else ():
+        if isinstance(mass, RationalFunction) and not mass.has_values:
+            raise Undefined(
+                f"a distance needs values for {', '.join(mass.parameters)} in the start"
+            )
+    if metric is PAIRWISE:
+        return ()
+    pi = stationary_values(chain)
+    if metric.relative:
+        way_out = 'This metric divides by pi, which is 0 at a transient state; "tv" does not'
+        require_irreducible(chain, f"the {metric.name} distance", way_out)
+    return pi
+
+
+def all_cases(chain: Chain, start: Start, metric: Metric) -> tuple[Start, Cases]:
+    """The distribution that the rows start from, unless they start from states, and the cases."""
+    if start is not None:
+        return (
+            (None, Cases(np.array(list(start))))
+            if len(start) == 1
+            else (start, Cases(np.arange(1)))
+        )
+    return None, Cases(
+        _distinct_starts(chain), np.arange(chain.size) if metric is PAIRWISE else None
+    )
+
+
+@dataclass
+class ListedCurve(DistanceCurve):
+    """d(t) from a distribution on positions, or from the worst start if that is None."""
+
+    _chain: Chain
+    _start: Start
+    _metric: Metric
+
+    def __post_init__(self) -> None:
+        chain, start, metric = self._chain, self._start, self._metric
+        self._pi = reference_masses(chain, start, metric)
+        self._source, self._cases = all_cases(chain, start, metric)
+        self._evolution = evolution_of(chain)
+        self._balls: dict[int, BallBounds] = {}
+        # The cases that were not yet within a threshold at some time; no others matter later.
+        self._open: tuple[Number, int, Cases] = None, 0, self._cases
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ListedCurve, (self._chain, self._start, self._metric)
+
+    def value(self, t: int) -> Number:
+        cases = self._cases
+        if (
+            not self._is_rational
+            and self._exact_seconds(t, Cases(cases.rows[:1])) > FORMULA_SECONDS
+        ):
+            return self._enclosed(t)
+        if cases.count > 1 and budget.fits(seconds=self._exact_seconds(t, Cases(cases.rows[:1]))):
+            for rung in self._ladder(t, 64, 3):
+                if self._exact_seconds(t, cases) < 3 * rung.seconds(t, cases):
+                    break
+                lower, uppers = rung.bounds(t, cases)
+                if self._attains_one(t, cases, uppers):
+                    return export(1)
+                cases = cases.where(uppers >= lower)
+        if not self._is_rational and self._exact_seconds(t, cases) > 5 * FORMULA_SECONDS:
+            return self._enclosed(t)
+        return self._metric.export(self._exact(t, cases))
+
+    def at_most(self, t: int, eps: Number) -> bool:
+        threshold, since, cases = self._open
+        if threshold is not eps or t < since:
+            cases = self._cases
+        spent = 0.0
+        if self._exact_seconds(t, cases) > 1e-4:
+            for rung in self._ladder(t, bits_to_see(eps), 64):
+                spent += rung.seconds(t, cases)
+                if self._exact_seconds(t, cases) < spent:
+                    break
+                (lower, uppers), (below, above) = rung.bounds(t, cases), rung.bracket(eps)
+                cases = cases.where(~(uppers <= below))
+                if lower > above:
+                    self._open = eps, t, cases
+                    return False
+                if not cases.count:
+                    return True
+        power = self._exact(t, cases)
+        if type(power) is fmpq and type(eps) is Rational:
+            return bool(power <= to_fmpq(eps) ** self._metric.degree)
+        return bool(self._metric.export(power) <= eps)
+
+    def sweep(self, horizon: int) -> list[Number]:
+        cases = self._cases
+        budget.require("a distance curve", memory=200 * horizon)
+        if not self._is_rational:
+            return super().sweep(horizon)
+        # Measuring every time costs about as much as measuring half as many at the end.
+        everything = horizon / 2 * self._measuring_seconds(horizon, cases, stepping=True)
+        one_by_one = horizon / 2 * (self._exact_seconds(horizon, Cases(cases.rows[:1])) + 1e-3)
+        budget.require(
+            f"the exact distances up to time {horizon:,}",
+            seconds=min(everything, one_by_one),
+            memory=horizon * self._evolution.bits(horizon) / 8,
+        )
+        if cases.count > 8 and everything > 0.05:
+            return self._sweep_contenders(horizon)
+        history = islice(self._evolution.steps(self._initial(cases)), horizon + 1)
+        return [self._metric.export(self._measure(rows, cases)) for rows in history]
+
+    def limit(self) -> Number:
+        if self._metric is PAIRWISE:
+            mixes = is_aperiodic(self._chain) and len(closed_class_positions(self._chain)) == 1
+            return export(int(not mixes))
+        return export(0) if is_aperiodic(self._chain) else self._phases.limit(self._metric)
+
+    def attains_limit(self) -> bool:
+        if self._start is not None:
+            return self._phases.attains_limit(self._metric)
+        # In total variation each start ends up above pi on some classes, which leaves 1 - 1/period
+        # at most. In the other metrics each row must equal its limit, by time n or never.
+        return self._metric is TV or self.at_most(self._chain.size, self.limit())
+
+    def obstacle(self) -> str:
+        if len(closed_class_positions(self._chain)) > 1:
+            return "the chain has several closed classes. See em.closed_classes"
+        return super().obstacle()
+
+    def enclosure(self, t: int, bits: int) -> arb:
+        """A ball around d(t) that shrinks as `bits` grows."""
+        cases = self._cases
+        if cases.count > 1:
+            for rung in self._float_rungs(t):
+                lower, uppers = rung.bounds(t, cases)
+                cases = cases.where(uppers >= lower)
+                break
+        balls = self._ball_rung(bits + t.bit_length() + 32)
+        with precision(balls.bits):
+            return balls.bounds(t, cases).ball()
+
+    def _enclosed(self, t: int) -> Number:
+        exact = partial(self._formula, t)
+        return Enclosed(self, "enclosure", (t,)).real(f"{self._metric.name} distance", exact)
+
+    def _formula(self, t: int) -> Number:
+        return self._metric.export(self._exact(t, self._cases))
+
+    @cached_property
+    def _is_rational(self) -> bool:
+        masses = self._start.values() if self._start else ()
+        return self._chain.matrix.is_rational and all(type(mass) is fmpq for mass in masses)
+
+    @cached_property
+    def _phases(self) -> Phases:
+        # No start is worse in the limit than a state of the closed class.
+        worst = {closed_class_positions(self._chain)[0][0]: fmpq(1)}
+        return Phases(self._chain, self._start or worst)
+
+    @cached_property
+    def _floats(self) -> FloatBounds:
+        return FloatBounds(FloatPowers(self._chain.matrix, self._source), self._metric, self._pi)
+
+    @cached_property
+    def _wide_floats(self) -> FloatBounds:
+        powers = FloatPowers(self._chain.matrix, self._source, wide=True)
+        return FloatBounds(powers, self._metric, self._pi)
+
+    def _float_rungs(self, t: int) -> Iterator[FloatBounds]:
+        if self._floats.applies(t):
+            yield self._floats
+        elif HAS_WIDE_FLOATS and self._metric.relative and self._wide_floats.applies(t):
+            yield self._wide_floats
+
+    def _ball_rung(self, bits: int) -> BallBounds:
+        bits = 1 << (bits - 1).bit_length()
+        if bits not in self._balls:
+            powers = BallPowers(self._chain.matrix, self._source, bits)
+            self._balls[bits] = BallBounds(powers, self._metric, self._pi)
+        return self._balls[bits]
+
+    def _ladder(self, t: int, bits: int, rungs: int) -> Iterator[FloatBounds | BallBounds]:
+        """Ever more precise bounds. The balls begin with those that see differences of 2**-bits."""
+        yield from self._float_rungs(t)
+        # Neighbouring times differ by one part in t, and the errors grow like t.
+        bits += 2 * t.bit_length() + 32
+        for doublings in range(rungs):
+            if bits << doublings > 2 * bits + TIE_BITS:
+                break
+            yield self._ball_rung(bits << doublings)
+
+    def _attains_one(self, t: int, cases: Cases, uppers: Array) -> bool:
+        """Settle the common tie in which many starts are at the greatest possible distance."""
+        if not self._metric.bounded or self._metric is TV or (uppers >= 1).sum() < 3:
+            return False
+        worst = np.zeros(uppers.shape, dtype=bool)
+        worst.flat[uppers.argmax()] = True
+        return bool(self._exact(t, cases.where(worst)) == 1)
+
+    def _sweep_contenders(self, horizon: int) -> list[Number]:
+        """Step only the rows that floats leave in contention, each on from when it last was."""
+        latest: dict[int, tuple[int, Rows]] = {}
+
+        def row_at(t: int, row: int) -> Rows:
+            time, rows = latest.get(row) or (0, self._initial(Cases(np.array([row]))))
+            latest[row] = t, self._evolution.advance(rows, t - time)
+            return latest[row][1]
+
+        def measure(t: int, cases: Cases) -> Scalar:
+            rows = [row_at(t, row) for row in cases.needed.tolist()]
+            block = np.concatenate([each.numerators for each in rows])
+            return self._measure(Rows(block, rows[0].denominator), cases)
+
+        values = []
+        for t in range(horizon + 1):
+            cases = self._cases
+            for rung in self._float_rungs(t):
+                lower, uppers = rung.bounds(t, cases)
+                if self._attains_one(t, cases, uppers):
+                    values.append(export(1))
+                    break
+                cases = cases.where(uppers >= lower)
+            else:
+                values.append(self._metric.export(measure(t, cases)))
+        return values
+
+    def _exact_seconds(self, t: int, cases: Cases) -> float:
+        stepping = self._evolution.seconds(len(cases.needed), t)
+        return stepping + self._measuring_seconds(t, cases)
+
+    def _measuring_seconds(self, t: int, cases: Cases, stepping: bool = False) -> float:
+        bits, size = self._evolution.bits(t), self._chain.size
+        each = 3e-7 + multiplication_seconds(bits, 64) * (3 + 20 * self._metric.relative)
+        if not self._is_rational:
+            each = 1e-4 + 10 * self._evolution.seconds(1, t) / size / max(t, 1)
+        step = self._evolution.seconds(len(cases.needed), 1, int(bits)) if stepping else 0
+        return cases.count * size * each + step
+
+    def _initial(self, cases: Cases) -> Rows:
+        if self._source is None:
+            return Rows.units(cases.needed, self._chain.size)
+        return Rows.of([self._source], self._chain.size)
+
+    def _exact(self, t: int, cases: Cases) -> Scalar:
+        if cases.count * self._chain.size > 10**5:
+            budget.require(
+                "measuring every start that may be the worst",
+                seconds=self._measuring_seconds(min(t, 10**4), cases),
+                memory=200 * len(cases.needed) * self._chain.size,
+                hint="One `start` is much cheaper",
+            )
+        return self._measure(self._evolution.advance(self._initial(cases), t), cases)
+
+    def _measure(self, block: Rows, cases: Cases) -> Scalar:
+        if cases.partners is None:
+            return self._metric.exact(block, _stationary_rows(self._chain))
+        rows, partners = (Rows(part, block.denominator) for part in cases.split(block.numerators))
+        return self._metric.exact(partners, rows)

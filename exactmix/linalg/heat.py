@@ -1,0 +1,72 @@
+"""Balls around exp(-s (I - P)), the Poisson average of the powers of P."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+from flint import arb, arb_mat
+
+from exactmix.linalg.integer_steps import Array, objects
+from exactmix.linalg.powers import BallPowers
+
+
+class HeatPowers(BallPowers):
+    """The powers of exp(P - I), and the times between them."""
+
+    def at_time(self, time: arb, rows: Array) -> Array:
+        """These rows at any non-negative time."""
+        whole = max(0, int(time.lower().floor().fmpz()))
+        return self.average(self.jumps(self.at(whole, rows)), time - whole)
+
+    def jumps(self, block: Array) -> Iterator[Array]:
+        """The block times P^k, for k = 0, 1, 2 and so on."""
+        count = len(block)
+        sparse = super()._step_seconds(count) < self._product_seconds(count)
+        while True:
+            yield block
+            if sparse:
+                block = self._step(block, 1)
+            else:
+                product = arb_mat(block.tolist()) * self._jump_matrix
+                block = objects(product.entries()).reshape(block.shape)
+
+    def average(self, jumps: Iterable[Array], time: arb) -> Array:
+        """Weight the blocks by the Poisson law. Each entry is a probability, so at most 1."""
+        negligible = arb(2) ** -self.bits
+        weight, left_out = (-time).exp(), arb(0)
+        total = None
+        for k, block in enumerate(jumps, start=1):
+            if weight < negligible:
+                left_out += weight
+            else:
+                total = block * weight if total is None else total + block * weight
+            weight *= time / k
+            # From here on the weights fall at least as fast as a geometric series.
+            if time < k and (tail := weight / (1 - time / (k + 1))) < negligible:
+                left_out += tail
+                break
+        assert total is not None
+        return total + arb(0, left_out.abs_upper())  # type: ignore[no-any-return]
+
+    @cached_property
+    def _jump_matrix(self) -> arb_mat:
+        return arb_mat(super()._dense().tolist())
+
+    def _dense(self) -> Array:
+        n = self.matrix.size
+        if n > 30 * len(self.matrix.columns) / n:
+            return self._steps(np.identity(n, dtype=object) + self._zero, 1)
+        generator = arb_mat((super()._dense() - np.identity(n, dtype=object)).tolist())
+        return objects(generator.exp().entries()).reshape(n, n)
+
+    def _steps(self, block: Array, count: int) -> Array:
+        return self.average(self.jumps(block), arb(count)) if count else block
+
+    def _step_seconds(self, count: int) -> float:
+        return 3 * min(super()._step_seconds(count), self._product_seconds(count))
+
+    def _square_seconds(self, level: int) -> float:
+        products = 1 if level else 2 * self.bits**0.5
+        return float(products * self._product_seconds(self.matrix.size))
