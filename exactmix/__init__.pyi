@@ -33,6 +33,12 @@ from .analyses.estimation import (
     transition_counts as transition_counts,
 )
 from .analyses.flows import edge_measure as edge_measure
+from .analyses.fourier import (
+    convolution as convolution,
+    fourier_transform as fourier_transform,
+    fourier_upper_bound as fourier_upper_bound,
+    inverse_fourier_transform as inverse_fourier_transform,
+)
 from .analyses.harmonic import (
     absorption_probabilities as absorption_probabilities,
     absorption_times as absorption_times,
@@ -132,6 +138,17 @@ from .analyses.properties import (
     is_reversible as is_reversible,
     is_symmetric as is_symmetric,
 )
+from .analyses.quadratic import (
+    additive_reversiblization as additive_reversiblization,
+    apply as apply,
+    asymptotic_variance as asymptotic_variance,
+    dirichlet_form as dirichlet_form,
+    expectation as expectation,
+    inner_product as inner_product,
+    multiplicative_reversiblization as multiplicative_reversiblization,
+    norm as norm,
+    variance as variance,
+)
 from .analyses.random_mappings import (
     RandomMapping as RandomMapping,
     random_mapping as random_mapping,
@@ -205,6 +222,7 @@ from .errors import (
 )
 from .files.reading import read as read
 from .files.writing import write as write
+from .formatting.text import format as format, latex as latex, shorten as shorten
 from .numbers.algebraic import Algebraic as Algebraic, root_of_unity as root_of_unity
 from .numbers.elementary import (
     PI as PI,

@@ -13,7 +13,6 @@ from exactmix.numbers.algebraic_terms import (
     chosen_operands,
     degree_bound,
     modulus,
-    size_of,
 )
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import from_fmpq, to_fmpq

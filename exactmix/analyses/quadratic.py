@@ -1,0 +1,209 @@
+"""Means, norms and quadratic forms of functions on the states, and the reversiblizations.
+
+A function is a mapping from every state, a callable, or a list in the order of the states. Its
+values may be rational, symbolic, real or complex.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.mixtures import compose, mixture
+from exactmix.analyses.transforms import time_reversal
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.results import Vector
+from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.evolution import evolve_column
+from exactmix.linalg.solver import solve
+from exactmix.numbers.mixed import conjugate, difference, dot, read_number
+from exactmix.numbers.reading import read_count, read_rational
+from exactmix.numbers.real import ExactNumber, maximum
+from exactmix.numbers.scalars import Number, Scalar, export
+
+__all__ = [
+    "additive_reversiblization",
+    "apply",
+    "asymptotic_variance",
+    "dirichlet_form",
+    "expectation",
+    "inner_product",
+    "multiplicative_reversiblization",
+    "norm",
+    "variance",
+]
+
+
+def _values(chain: Chain, f: Any) -> list[Any]:
+    return [read_number(value) for value in require_chain(chain).space.listed(f)]
+
+
+def _weights(chain: Chain, pi: Any) -> Sequence[Scalar]:
+    """Return the stationary distribution: the chain's only one, or the given one once checked."""
+    if pi is None:
+        return stationary_values(chain)
+    space = require_chain(chain).space
+    masses = space.distribution(pi if hasattr(pi, "items") else Vector(space, space.listed(pi)))
+    weights = [masses.get(i, fmpq(0)) for i in range(chain.size)]
+    for state, before, after in zip(chain.states, weights, chain.matrix.apply_left(weights)):
+        if before != after:
+            raise InvalidInput(f"pi is not stationary: a step changes the mass of {brief(state)}")
+    return weights
+
+
+def _inner(weights: Sequence[Scalar], f: Sequence[Any], g: Sequence[Any]) -> Any:
+    return dot(weights, f, [conjugate(value) for value in g])
+
+
+def _centred(weights: Sequence[Scalar], f: Sequence[Any]) -> list[Any]:
+    return difference(f, [dot(weights, f)] * len(f))
+
+
+def _linear(f: Sequence[Any], transform: Callable[[list[list[Scalar]]], Any]) -> Sequence[Any]:
+    """Apply a linear map, which takes a list of columns of Scalars, to a column of any numbers."""
+    irrational = [i for i, value in enumerate(f) if isinstance(value, ExactNumber)]
+    budget.require("a function with irrational values", memory=500 * len(f) * len(irrational))
+    columns = [[fmpq(0) if isinstance(value, ExactNumber) else value for value in f]]
+    columns += [[fmpq(int(i == j)) for j in range(len(f))] for i in irrational]
+    images = transform(columns)
+    if not irrational:
+        return list(images[0])
+    factors = [fmpq(1), *(f[i] for i in irrational)]
+    return [dot(row, factors) for row in zip(*images)]
+
+
+def _stepped(chain: Chain, f: Sequence[Any], t: int) -> Sequence[Any]:
+    matrix = chain.matrix
+    is_irrational = any(isinstance(value, ExactNumber) for value in f)
+    if not is_irrational or t * len(matrix.columns) > chain.size**2:
+        return _linear(f, lambda columns: [evolve_column(matrix, each, t) for each in columns])
+    rows = [list(zip(*matrix.row(i))) for i in range(chain.size)]
+    for _ in range(t):
+        f = [dot(entries, [f[j] for j in targets]) for targets, entries in rows]
+    return f
+
+
+def apply(chain: Chain, f: Any, t: int = 1) -> Vector:
+    """Return P^t f: the expected value of f after t steps, from each state.
+
+    >>> em.apply(em.families.ehrenfest(2), lambda x: x**2)
+    {0: Fraction(1, 1), 1: Fraction(2, 1), 2: Fraction(1, 1)}
+    """
+    values = _values(chain, f)
+    return Vector(chain.space, _stepped(chain, values, read_count(t, "t")))
+
+
+def expectation(chain: Chain, f: Any, *, pi: Any = None) -> Number:
+    """Return the sum of pi(x) f(x). Give `pi` where there are several stationary distributions.
+
+    >>> em.expectation(em.families.ehrenfest(5), lambda x: x)
+    Fraction(5, 2)
+    """
+    return export(dot(_values(chain, f), _weights(chain, pi)))
+
+
+def variance(chain: Chain, f: Any, *, pi: Any = None) -> Number:
+    """Return the variance of f under pi.
+
+    >>> em.variance(em.families.ehrenfest(5), lambda x: x)
+    Fraction(5, 4)
+    """
+    values, weights = _values(chain, f), _weights(chain, pi)
+    centred = _centred(weights, values)
+    return export(_inner(weights, centred, centred))
+
+
+def inner_product(chain: Chain, f: Any, g: Any, *, pi: Any = None) -> Number:
+    """Return the sum of pi(x) f(x) g(x), with g conjugated if it is complex.
+
+    >>> em.inner_product(em.families.cycle(4), [1, 0, -1, 0], [1, 1, 0, 0])
+    Fraction(1, 4)
+    """
+    first, second = _values(chain, f), _values(chain, g)
+    return export(_inner(_weights(chain, pi), first, second))
+
+
+def norm(chain: Chain, f: Any, p: Any = 2, *, pi: Any = None) -> Number:
+    """Return the l^p norm under pi: the p-th root of the sum of pi(x) |f(x)|^p.
+
+    p is a rational number, at least 1. For `math.inf` the norm is the largest |f(x)| with pi(x) > 0.
+
+    >>> em.norm(em.families.cycle(4), [1, 0, -1, 0])
+    Real(sqrt(1/2) = 0.7071067811...)
+    """
+    values, weights = _values(chain, f), _weights(chain, pi)
+    if isinstance(p, float) and p == math.inf:
+        return maximum(abs(export(value)) for value, weight in zip(values, weights) if weight)
+    power = export(read_rational(p, "p"))
+    if power < 1:
+        raise InvalidInput(f"p must be at least 1, and it is {brief(p)}")
+    if power == 2:
+        total = export(_inner(weights, values, values))
+    else:
+        total = export(dot(weights, [abs(export(value)) ** power for value in values]))
+    return total ** (1 / power)
+
+
+def dirichlet_form(chain: Chain, f: Any, g: Any = None, *, pi: Any = None) -> Number:
+    """Return the inner product of (I - P) f and g under pi. Left out, g is f.
+
+    For a real f that is half the sum of pi(x) P(x, y) (f(x) - f(y))^2, reversible chain or not.
+
+    >>> em.dirichlet_form(em.families.cycle(4), [1, 0, -1, 0])
+    Fraction(1, 2)
+    """
+    first = _values(chain, f)
+    second = first if g is None else _values(chain, g)
+    drop = difference(first, _stepped(chain, first, 1))
+    return export(_inner(_weights(chain, pi), drop, second))
+
+
+def asymptotic_variance(chain: Chain, f: Any) -> Number:
+    """Return the limit of Var(f(X_1) + ... + f(X_t)) / t, for a chain with one closed class.
+
+    It is the variance in the central limit theorem for time averages. The chain may be periodic.
+
+    >>> em.asymptotic_variance(em.Chain([["1-p", "p"], ["p", "1-p"]]), [-1, 1])
+    (1 - p)/p
+    """
+    values, weights = _values(chain, f), stationary_values(chain)
+    centred = _centred(weights, values)
+    # Poisson's equation (I - P) g = f - pi(f), with g = 0 at one recurrent state.
+    others = [i for i, weight in enumerate(weights) if weight][1:]
+    steps = chain.matrix.restricted(others)
+    sides = [centred[i] for i in others]
+    potential = _linear(sides, lambda columns: solve(steps, columns)) if others else []
+    masses = [weights[i] for i in others]
+    ahead, behind = _inner(masses, potential, sides), _inner(masses, sides, potential)
+    signs = [fmpq(1), fmpq(1), fmpq(-1)]
+    return export(dot(signs, [ahead, behind, _inner(weights, centred, centred)]))
+
+
+@cached
+def additive_reversiblization(chain: Chain) -> Chain:
+    """Return the reversible chain (P + P*)/2, where P* is the time reversal.
+
+    It has the same stationary distribution and the same Dirichlet form as P.
+
+    >>> em.additive_reversiblization(em.Chain([[0, 1, 0], [0, 0, 1], [1, 0, 0]])).step(0)
+    {1: Fraction(1, 2), 2: Fraction(1, 2)}
+    """
+    backward = time_reversal(chain)
+    return chain if backward is chain else mixture([chain, backward])
+
+
+@cached
+def multiplicative_reversiblization(chain: Chain) -> Chain:
+    """Return the reversible chain P P*: a step of P, and then a step of its time reversal.
+
+    It keeps the stationary distribution of P, but may be reducible although P is irreducible. Then
+    pass `pi=em.stationary(chain)` to the quadratic forms.
+
+    >>> em.multiplicative_reversiblization(em.Chain([[0, 1], ["1/2", "1/2"]])).step(0)
+    {0: Fraction(1, 2), 1: Fraction(1, 2)}
+    """
+    return compose([chain, time_reversal(chain)])

@@ -1,0 +1,49 @@
+"""Users' text, such as the name of a state, written so that it stays text."""
+
+import html
+import re
+
+_LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "#$%&_{}"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # At the start of a row these would be read as part of the line break before them.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+    }
+)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+def one_line(text: str) -> str:
+    """Replace line breaks and other control characters, which a terminal would obey, by a space."""
+    return _CONTROLS.sub(" ", text)
+
+
+def escape_latex(text: str) -> str:
+    """Write text for LaTeX's text mode."""
+    return one_line(text).translate(_LATEX)
+
+
+def escape_markdown(text: str) -> str:
+    """Write text for a line or a table cell of Markdown."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~$&#]", r"\\\g<0>", one_line(text))
+    return re.sub(r"^(\s*[0-9]*)([-+.)])(?=\s)", r"\1\\\2", escaped)
+
+
+def escape_html(text: str) -> str:
+    """Write text for an element or an attribute of HTML."""
+    return html.escape(text)
+
+
+def escape_cell(text: str) -> str:
+    """Write text for a cell of a CSV file, so that a spreadsheet does not run it as a formula."""
+    is_number = re.fullmatch(r"[-+]?[0-9]+([./][0-9]+)?(e[-+]?[0-9]+)?", text)
+    is_formula = text.lstrip().startswith(tuple("=+-@")) or text.startswith(tuple("\t\r"))
+    return "'" + text if is_formula and not is_number else text

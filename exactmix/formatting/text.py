@@ -1,0 +1,105 @@
+"""Numbers as plain text and as LaTeX."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from exactmix.errors import TooLarge, Undecided
+from exactmix.numbers import decimals
+from exactmix.numbers.algebraic import Algebraic, join_parts
+from exactmix.numbers.reading import exact
+from exactmix.numbers.real import ExactNumber, value_of
+from exactmix.numbers.real_text import decimal_latex, rational_latex, shortened_integer
+
+__all__ = ["format", "latex", "shorten"]
+
+
+def format(x: Any, digits: int | None = None) -> str:
+    """Write a number exactly, or as a decimal correctly rounded to this many significant digits.
+
+    A tie rounds to the even digit. An `int` is a count and is always written whole, and so is an
+    expression with parameters. A number with no closed form shows its first digits and `...`.
+
+    >>> em.format(Fraction(2, 3)), em.format(Fraction(2, 3), digits=4)
+    ('2/3', '0.6667')
+    >>> em.format(1 - em.cos(2 * em.PI / 7)), em.format(em.exp(-50), digits=5)
+    ('1 - cos(2*pi/7)', '1.9287e-22')
+    """
+    return _write(x, digits, None, as_latex=False)
+
+
+def latex(x: Any, digits: int | None = None) -> str:
+    r"""Write a number as `format` does, in LaTeX for math mode.
+
+    >>> print(em.latex(Fraction(-2, 3)), em.latex(em.sqrt(5) / 3), em.latex(Fraction(1, 3**20), 3))
+    -\frac{2}{3} \frac{\sqrt{5}}{3} 2.87 \cdot 10^{-10}
+    """
+    return _write(x, digits, None, as_latex=True)
+
+
+def shorten(x: Any, most: int = 40, *, as_latex: bool = False) -> str:
+    """Write a number exactly, but cut the middle out of each integer of more than `most` digits.
+
+    >>> em.shorten(Fraction(1, 3**5000), 20)
+    '1/40389...(2386 digits)...00001'
+    """
+    decimals.require_digits(most)
+    return _write(x, None, most, as_latex=as_latex)
+
+
+def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> str:
+    def rational(value: Fraction) -> str:
+        return (rational_latex if as_latex else _rational_text)(value, most)
+
+    def decimal(text: str) -> str:
+        return decimal_latex(text) if as_latex else text
+
+    if digits is not None:
+        decimals.require_digits(digits)
+    if isinstance(x, float) and math.isinf(x):
+        return "-" * (x < 0) + (r"\infty" if as_latex else "inf")
+    if isinstance(x, int):
+        return str(x) if isinstance(x, bool) else rational(Fraction(x))
+    if hasattr(x, "free_symbols") and (x.free_symbols or digits is None):
+        return _expression(x, rational, as_latex)
+    number = x if isinstance(x, ExactNumber) else exact(x)
+    if not isinstance(number, ExactNumber | Fraction):
+        return _expression(number, rational, as_latex)
+    if digits is not None:
+        return decimal(_decimal(number, digits))
+    if isinstance(number, Fraction):
+        return rational(number)
+    from exactmix.numbers.real_closed_forms import Enclosed
+
+    with suppress(TooLarge, Undecided):
+        form = number.to_sympy()
+        if not form.has(Enclosed):
+            return _expression(form, rational, as_latex)
+    return decimal(str(number))
+
+
+def _rational_text(value: Fraction, most: int | None) -> str:
+    marked = "{head}...({count} digits)...{tail}"
+    above, below = (shortened_integer(each, most, marked) for each in value.as_integer_ratio())
+    return above if below == "1" else f"{above}/{below}"
+
+
+def _decimal(number: Any, digits: int) -> str:
+    if isinstance(number, Algebraic):
+        return join_parts(_decimal(number.real, digits), _decimal(number.imag, digits), "*I")
+    return "".join(decimals.place_point(*decimals.round_to_digits(value_of(number), digits)))
+
+
+def _expression(expression: Any, rational: Callable[[Fraction], str], as_latex: bool) -> str:
+    """Print a sympy expression, whose own printers fail on integers of over 4300 digits."""
+    from sympy.printing.latex import LatexPrinter
+    from sympy.printing.str import StrPrinter
+
+    def print_rational(_: Any, number: Any) -> str:
+        return rational(Fraction(int(number.p), int(number.q)))
+
+    methods = {"_print_Rational": print_rational, "_print_Integer": print_rational}
+    printer = type("Printer", (LatexPrinter if as_latex else StrPrinter,), methods)
+    return str(printer().doprint(expression))
