@@ -254,6 +254,7 @@ from .verification.enumeration import (
     read_graph6 as read_graph6,
 )
 from .verification.evaluation import verify as verify
+from .verification.extremal import Extremum as Extremum, maximize as maximize, minimize as minimize
 from .verification.relations import (
     Claims as Claims,
     Relation as Relation,
@@ -265,11 +266,13 @@ from .verification.relations import (
 )
 from .verification.rendering import format_reports as format_reports
 from .verification.reports import Case as Case, Report as Report, StatementError as StatementError
+from .verification.searching import search as search
 from .verification.statements import (
     Statement as Statement,
     by_effort as by_effort,
     statement as statement,
 )
+from .verification.sweeping import SearchInterrupted as SearchInterrupted
 from .verification.trends import (
     Trend as Trend,
     approaching as approaching,

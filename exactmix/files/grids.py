@@ -52,7 +52,9 @@ def _delimiter(lines: list[str]) -> str:
         delimiter: sum(len(line.cells) > 1 for line in _split(sample, delimiter))
         for delimiter in _DELIMITERS
     }
-    enough = max(min(2, len(sample)), max(splits.values()) / 2)
+    # One line may be a title with a comma in it, above a table that is aligned with spaces.
+    most = max(splits.values())
+    enough = max(2 if len(sample) > 2 or most > 1 else 1, most / 2)
     fallback = "\t" if any("\t" in line for line in lines[:_LINES_SAMPLED]) else " "
     return next((delimiter for delimiter, count in splits.items() if count >= enough), fallback)
 

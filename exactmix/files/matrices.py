@@ -36,6 +36,8 @@ def read_matrix(grid: Grid, counts: bool, columns: bool) -> Chain:
                 continue
             try:
                 reading = read(cell)
+                if counts and isinstance(reading[0], RationalFunction):
+                    raise InvalidInput(f"a count must be a number, not {brief(cell)}")
             except InvalidInput as error:
                 place = f"line {line.number}, column {brief(space.states[j])}"
                 raise InvalidInput(f"{place}: {error}") from None
@@ -124,7 +126,7 @@ def _labels(chain: Chain) -> Iterator[str]:
 
 def _entry_text(entry: Scalar) -> str:
     text = str(entry)
-    if isinstance(entry, RationalFunction):
-        if not all(each.kind == "free" and each.name.isidentifier() for each in entry.generators):
-            raise InvalidInput(f"a table cannot keep the entry {brief(entry)}; use JSON")
+    generators = entry.generators if isinstance(entry, RationalFunction) else []
+    if not all(each.kind == "free" and each.name.isidentifier() for each in generators):
+        raise InvalidInput(f"a table cannot keep the entry {brief(entry)}; use JSON")
     return f"({text})" if text.startswith("-") else text

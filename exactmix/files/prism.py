@@ -37,7 +37,7 @@ def read_tra(text: str, counts: bool) -> Chain:
         raise InvalidInput("there are no transitions")
     if not is_storm and header[1].lstrip("0") != str(len(moves)):
         raise InvalidInput(
-            f"the first line promises {brief(header[1])[1:-1]} transitions, and there are {len(moves)}"
+            f"the first line promises {header[1][:20]} transitions, and there are {len(moves)}"
         )
     froms, tos, texts = zip(*moves)
     sources, targets = read_indices(froms, size), read_indices(tos, size)

@@ -133,8 +133,8 @@ def _text(path: Path, encoding: str) -> str:
         text = path.read_text(encoding=encoding)
     except UnicodeError:
         raise InvalidInput(
-            f"this is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8 (in Excel, "
-            '"CSV UTF-8"), or give em.read its encoding=, such as "cp1252" or "utf-16"'
+            f"this is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8 "
+            '(in Excel, "CSV UTF-8"), or give em.read its encoding=, such as "cp1252" or "utf-16"'
         ) from None
     except LookupError:
         raise InvalidInput(f"unknown encoding {brief(encoding)}") from None

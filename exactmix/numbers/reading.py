@@ -16,7 +16,7 @@ from exactmix.numbers.conversion import from_real, from_sympy
 from exactmix.numbers.expressions import parse_expression
 from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.rational import Rational, to_fmpq
-from exactmix.numbers.real import Real
+from exactmix.numbers.real import ExactNumber, Real
 from exactmix.numbers.scalars import Number, Scalar, export, show
 
 __all__ = ["exact"]
@@ -140,6 +140,13 @@ def exact(value: Any) -> Number:
     >>> em.exact("25%"), em.exact(1 - 0.7), em.exact("1-p")
     (Fraction(1, 4), Fraction(3, 10), 1 - p)
     """
-    if isinstance(value, Rational | Real):
+    if isinstance(value, Rational | ExactNumber):
         return value
+    if _comes_from(value, "sympy") and getattr(value, "is_number", False) and value.is_finite:
+        from sympy import Float
+
+        from exactmix.numbers.real_closed_forms import from_sympy_number
+
+        if not value.has(Float):
+            return from_sympy_number(value)
     return export(read_scalar(value))
