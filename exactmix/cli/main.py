@@ -6,6 +6,7 @@ import typer
 
 from exactmix.cli.check import check
 from exactmix.cli.common import note
+from exactmix.cli.search import search
 from exactmix.errors import ExactmixError
 
 app = typer.Typer(
@@ -16,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (check,):
+for command in (check, search):
     app.command()(command)
 
 

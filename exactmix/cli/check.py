@@ -1,0 +1,184 @@
+"""`exactmix check`: run the catalogue, or a file of statements."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from exactmix.cli import common
+from exactmix.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from exactmix.verification.reports import Report
+
+# Below this many statements, starting more processes takes longer than it saves.
+_WORTH_PROCESSES = 40
+_MOST_PROCESSES = 8
+_COLOURS = {"holds": "green", "trend": "blue", "undecided": "yellow", "not-applicable": "yellow"}
+_VERDICT = re.compile(
+    r"^( *\S+:? +)(holds|trend|refuted|undecided|not-applicable|error)\b", re.MULTILINE
+)
+
+
+class Effort(StrEnum):
+    quick = "quick"
+    default = "default"
+    thorough = "thorough"
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+    html = "html"
+
+
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+ReportFormat = Annotated[
+    Format | None, typer.Option(help="By default text, or the suffix of --output.")
+]
+
+
+def chosen_format(format: Format | None, output: Path | None) -> str:
+    if output is not None and not output.parent.is_dir():
+        raise InvalidInput(f"there is no folder {output.parent} to write {output.name} in")
+    suffixes = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
+    return format.value if format else suffixes.get(output.suffix if output else "", "text")
+
+
+def deliver(document: str, format: str, output: Path | None) -> None:
+    if output is not None:
+        output.write_text(document, encoding="utf-8")
+        common.note(f"wrote {output}")
+    elif format == "text":
+        painted = _VERDICT.sub(
+            lambda found: found[1] + typer.style(found[2], _COLOURS.get(found[2], "red")), document
+        )
+        typer.echo(painted, nl=False)
+    else:
+        sys.stdout.buffer.write(document.encode())
+
+
+@contextmanager
+def progress_bar(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Give a function that shows how many items are done."""
+    bar = common.progress()
+    # A thread that redraws the bar would be running when the workers are forked.
+    bar.live.auto_refresh = False
+    drawn = 0.0
+
+    def show_progress(done: int) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > 0.1:
+            drawn = time.monotonic()
+            bar.update(row, completed=done, refresh=True)
+
+    with bar:
+        row = bar.add_task(task, total=total)
+        yield show_progress
+
+
+def exit_status(reports: Sequence["Report"]) -> int:
+    """2 after an exception in a statement, 1 if one fell or none applied, and otherwise 0."""
+    if failed := [r for report in reports for r in (report, *report.errata) if r.error]:
+        common.note(f"error: {failed[0]}")
+        return 2
+    applied = [report for report in reports if report.verdict != "not-applicable"]
+    errata = [erratum for report in reports for erratum in report.errata]
+    return 0 if applied and all(report.is_as_expected for report in applied + errata) else 1
+
+
+def check(
+    patterns: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATTERN]...",
+            help="An id (lpw-thm-12.3), a source (essay), a chapter (lpw:12), a wildcard or a "
+            "word. FILE.py runs the statements of that file instead of the catalogue.",
+            show_default=False,
+        ),
+    ] = None,
+    chain: Annotated[
+        str | None,
+        typer.Option(
+            "--chain",
+            metavar="CHAIN",
+            help=f"Try the general statements on this chain, tightest first. {common.CHAIN_HELP}",
+        ),
+    ] = None,
+    lazy: common.Lazy = False,
+    effort: Annotated[Effort, typer.Option(help="How many instances to try.")] = Effort.default,
+    only_list: Annotated[bool, typer.Option("--list", help="List without checking.")] = False,
+    errata: Annotated[
+        bool, typer.Option("--errata", help="Only the statements that are false as printed.")
+    ] = False,
+    details: Annotated[bool, typer.Option("--details", help="Show all the evidence.")] = False,
+    format: ReportFormat = None,
+    output: Output = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Processes to use. A long run uses the cores.")
+    ] = None,
+    module: Annotated[
+        str | None, typer.Option(help="Take the statements from this Python module or package.")
+    ] = None,
+    seconds: Annotated[
+        float, typer.Option(min=0.001, help="With --chain, the time allowed for one statement.")
+    ] = 5,
+    counts: common.Counts = False,
+    columns: common.Columns = False,
+    file_format: common.FileFormat = None,
+    sheet: common.Sheet = None,
+    limit: common.Limit = None,
+) -> None:
+    """Check the catalogue of theorems exactly, on its own instances or on your chain."""
+    from exactmix.verification.catalogue import BUILT_IN, is_file_name
+    from exactmix.verification.checking import Run, on_chain
+    from exactmix.verification.instances import Instance
+    from exactmix.verification.rendering import format_reports, format_statements
+    from exactmix.verification.workers import available_cores
+
+    kind = chosen_format(format, output)
+    sources = [*filter(is_file_name, patterns or []), *filter(None, [module])]
+    if len(sources) > 1:
+        raise InvalidInput("give one file or module of statements at a time")
+    instance = None
+    if chain is not None:
+        loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet)
+        instance = Instance(loaded, f"lazy {chain}" if lazy else chain)
+    elif lazy or counts or columns or file_format or sheet:
+        raise InvalidInput("--lazy and the file options apply to a chain: give one with --chain")
+
+    run = Run(sources[0] if sources else BUILT_IN, effort.value, instance, seconds)
+    statements = run.select(*(pattern for pattern in patterns or [] if pattern not in sources))
+    if errata:
+        statements = [statement for statement in statements if statement.errata]
+        if not statements:
+            raise InvalidInput("none of these statements is false as printed")
+    if only_list:
+        deliver(format_statements(statements, kind, run.catalogue), kind, output)
+        return
+
+    if jobs is None:
+        is_long = len(statements) >= _WORTH_PROCESSES
+        jobs = min(available_cores(), _MOST_PROCESSES) if is_long else 1
+    reports = []
+    with progress_bar("checking", len(statements)) as show_progress:
+        for report in run.reports(statements, jobs):
+            reports.append(report)
+            show_progress(len(reports))
+
+    if instance is not None:
+        reports = on_chain(reports)
+        common.note(f"The chain fails the hypotheses of {len(statements) - len(reports)} more.")
+    name = instance.name if instance else None
+    document = format_reports(
+        reports, kind, catalogue=run.catalogue, chain_name=name, details=details
+    )
+    deliver(document, kind, output)
+    raise typer.Exit(exit_status(reports))

@@ -1,0 +1,179 @@
+"""`exactmix search`: look for the smallest counterexample, or for extremal instances."""
+
+import json
+import sys
+from collections.abc import Iterator, Sized
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import exactmix as em
+from exactmix.cli import common
+from exactmix.cli.check import (
+    Effort,
+    Output,
+    ReportFormat,
+    chosen_format,
+    deliver,
+    exit_status,
+    progress_bar,
+)
+from exactmix.errors import InvalidInput, brief
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_INTERRUPTED = 130
+
+
+def _count(help: str, least: int = 1) -> Any:
+    return typer.Option(min=least, metavar="N", help=help)
+
+
+def _instances(
+    graphs: int | None,
+    trees: int | None,
+    chains: int | None,
+    graph6: str | None,
+    denominator: int | None,
+    min_size: int,
+) -> Any:
+    if sum(choice is not None for choice in (graphs, trees, chains, graph6)) > 1:
+        raise InvalidInput("choose one of --graphs, --trees, --chains and --graph6")
+    if chains is not None:
+        return em.all_chains(chains, denominator or 2, min(min_size, chains))
+    if denominator is not None:
+        raise InvalidInput("--denominator goes with --chains")
+    if graph6 is not None:
+        return em.read_graph6(sys.stdin.buffer if graph6 == "-" else graph6)
+    if trees is not None:
+        return em.all_trees(trees, min(min_size, trees))
+    return em.all_graphs(graphs or 7, min(min_size, graphs or 7))
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[tuple["Executor | None", int]]:
+    """Give the executor of a Dask cluster, and its number of threads."""
+    if address is None:
+        yield None, 1
+        return
+    from concurrent.futures import CancelledError
+
+    try:
+        import distributed
+    except ImportError:
+        raise InvalidInput(
+            '--scheduler needs Dask: run pip install ".[cluster]" in a clone of exactmix'
+        ) from None
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"no Dask scheduler answers at {brief(address)}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            common.note("The cluster has no workers yet. The search waits for one.")
+        try:
+            yield client.get_executor(pure=False), max(threads, 1)
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise em.ExactmixError(f"the cluster gave up on a task: {error}") from None
+
+
+def _quantity(name: str, file: Path | None) -> Any:
+    from exactmix.verification.catalogue import import_file
+
+    name = name.replace("-", "_")
+    own = getattr(import_file(file), name, None) if file else None
+    quantity = own or getattr(em, name, None)
+    if not callable(quantity):
+        raise InvalidInput(f"neither the file nor exactmix has a function {brief(name)}")
+    return quantity
+
+
+def _extremum_document(found: "em.Extremum", name: str, kind: str) -> str:
+    from exactmix.verification.records import extremum_record
+    from exactmix.verification.text import extremum
+
+    if kind == "json":
+        return json.dumps({"quantity": name, **extremum_record(found)}, indent=2) + "\n"
+    return "\n".join([name, *extremum(found), ""])
+
+
+def search(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE.py", help="Your statements. The file is run as Python."),
+    ] = None,
+    patterns: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATTERN]...", help="Only the statements that match."),
+    ] = None,
+    graphs: Annotated[
+        int | None, _count("All connected graphs on up to N vertices. The default is 7, the most.")
+    ] = None,
+    trees: Annotated[int | None, _count("All trees on up to N vertices.")] = None,
+    chains: Annotated[int | None, _count("All chains on up to N states.")] = None,
+    denominator: Annotated[
+        int | None, _count("With --chains, the largest denominator. The default is 2.")
+    ] = None,
+    graph6: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A graph6 file, or - for standard input.")
+    ] = None,
+    min_size: Annotated[int, _count("The fewest vertices or states to try.")] = 2,
+    maximize: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Rank by this function of the file or of exactmix."),
+    ] = None,
+    minimize: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As --maximize, for the least value.")
+    ] = None,
+    jobs: Annotated[int, _count("Local processes to use.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    skip: Annotated[int, _count("Pass over the first N instances.", 0)] = 0,
+    effort: Annotated[Effort, typer.Option(help="For grids that scale.")] = Effort.default,
+    format: ReportFormat = None,
+    output: Output = None,
+    limit: common.Limit = None,
+) -> None:
+    """Look for the smallest counterexample to the statements in a file."""
+    from exactmix.verification.extremal import Race
+    from exactmix.verification.searching import Refutation, searchable
+    from exactmix.verification.sweeping import Sweep
+
+    kind = chosen_format(format, output)
+    if scheduler and jobs > 1:
+        raise InvalidInput("choose one of --jobs and --scheduler")
+    fold: Any
+    if name := maximize or minimize:
+        if (maximize and minimize) or patterns or kind not in ("text", "json"):
+            raise InvalidInput("rank by one quantity, with no pattern, as text or json")
+        fold = Race.of(_quantity(name, file), 1 if maximize else -1)
+    elif file is None:
+        raise InvalidInput("give a file of statements, or --maximize or --minimize")
+    else:
+        catalogue = em.catalogue(file)
+        fold = Refutation.at_effort(searchable(catalogue.select(*patterns or [])), effort.value)
+    instances = _instances(graphs, trees, chains, graph6, denominator, min_size)
+    total = len(instances) if isinstance(instances, Sized) else None
+
+    stop = None
+    try:
+        with _cluster(scheduler) as (executor, threads), progress_bar("searching", total) as bar:
+            found = Sweep(fold, max(jobs, threads), executor, skip, bar).over(instances)
+    except em.SearchInterrupted as interruption:
+        stop, found = interruption, interruption.partial
+
+    if name:
+        title = f"{'largest' if maximize else 'smallest'} {name}"
+        deliver(_extremum_document(found, title, kind), kind, output)
+        status = int(not found.attained)
+    else:
+        deliver(em.format_reports(found, kind, catalogue=catalogue, details=True), kind, output)
+        status = exit_status(found)
+    if stop:
+        common.note(f"Interrupted, so that result is partial. Continue with --skip {stop.skip}")
+    raise typer.Exit(_INTERRUPTED if stop else status)

@@ -1,0 +1,255 @@
+"""Hypothesis strategies for chains, graphs and distributions, and a bridge to pytest.
+
+Each strategy builds only valid values, from whole weights up to `max_weight`, and shrinks to few
+states and small weights, and so to small denominators. The states are `0..n-1`.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement
+from typing import Any
+
+import networkx as nx
+
+from exactmix.analyses.transforms import lazy
+from exactmix.chain.core import Chain
+from exactmix.errors import InvalidInput
+from exactmix.numbers.rational import ratio
+from exactmix.numbers.reading import read_count
+from exactmix.verification.evaluation import evaluate, require_statement
+from exactmix.verification.instances import GRAPH_NAMES, takes_tuples
+from exactmix.verification.statements import Statement
+
+try:
+    import hypothesis
+    from hypothesis import strategies as st
+except ImportError as error:
+    raise ImportError(
+        'exactmix.strategies needs Hypothesis: run pip install ".[strategies]" in a clone of exactmix'
+    ) from error
+
+Weights = list[list[int]]
+
+
+class _Draws:
+    """The choices that go into one value."""
+
+    def __init__(self, draw: st.DrawFn, size: int, max_weight: int) -> None:
+        self.draw, self.size, self.states = draw, size, range(size)
+        self._positive = st.integers(1, max_weight)
+        # Zeros give a chain its structure, so they get a branch of their own.
+        self._weight = st.just(0) | self._positive
+
+    def weight(self) -> int:
+        return self.draw(self._weight)
+
+    def positive(self) -> int:
+        return self.draw(self._positive)
+
+    def state_below(self, bound: int) -> int:
+        return self.draw(st.integers(0, bound - 1))
+
+    def row(self) -> list[int]:
+        row = [self.weight() for _ in self.states]
+        if not any(row):
+            row[self.state_below(self.size)] = 1
+        return row
+
+    def irreducible_weights(self) -> Weights:
+        weights = [[self.weight() for _ in self.states] for _ in self.states]
+        # A tree into state 0 and one out of it are in every strongly connected graph, up to names.
+        for x in self.states[1:]:
+            y = self.state_below(x)
+            weights[x][y] = weights[x][y] or 1
+        order = [0, *self.draw(st.permutations(self.states[1:]))]
+        for place in self.states[1:]:
+            x, y = order[self.state_below(place)], order[place]
+            weights[x][y] = weights[x][y] or 1
+        weights[0][0] += not any(weights[0])
+        return weights
+
+    def spanning_tree(self) -> list[tuple[int, int]]:
+        return [(self.state_below(x), x) for x in self.states[1:]]
+
+
+def _strategy(
+    build: Callable[[_Draws], Any], min_states: int, max_states: int | None, max_weight: int
+) -> st.SearchStrategy[Any]:
+    least = read_count(min_states, "min_states", 1)
+    most = max(6, least) if max_states is None else read_count(max_states, "max_states", least)
+    heaviest = read_count(max_weight, "max_weight", 1)
+
+    @st.composite
+    def values(draw: st.DrawFn) -> Any:
+        return build(_Draws(draw, draw(st.integers(least, most)), heaviest))
+
+    return values()
+
+
+def chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Any chains: reducible, periodic and one-state ones too. `max_states` defaults to 6.
+
+    >>> import hypothesis
+    >>> from exactmix import strategies
+    >>> hypothesis.find(strategies.chains(), lambda chain: not em.is_aperiodic(chain)).size
+    2
+    """
+
+    def build(draws: _Draws) -> Chain:
+        return Chain.from_weights([draws.row() for _ in draws.states])
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def irreducible_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Chains in which every state leads to every other. They may be periodic."""
+
+    def build(draws: _Draws) -> Chain:
+        return Chain.from_weights(draws.irreducible_weights())
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def reversible_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Irreducible reversible chains: the walks on connected networks, which may have loops."""
+
+    def build(draws: _Draws) -> Chain:
+        tree = draws.spanning_tree()
+        weights = [[0] * draws.size for _ in draws.states]
+        for x, y in combinations_with_replacement(draws.states, 2):
+            is_needed = (x, y) in tree or draws.size == 1
+            weights[x][y] = weights[y][x] = draws.positive() if is_needed else draws.weight()
+        return Chain.from_weights(weights)
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def lazy_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Irreducible chains that hold with probability at least 1/2 at every state."""
+    return irreducible_chains(min_states, max_states, max_weight).map(lazy)
+
+
+def birth_and_death_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Irreducible chains that step only to the next state, up or down, or hold."""
+
+    def build(draws: _Draws) -> Chain:
+        weights = [[0] * draws.size for _ in draws.states]
+        for x in draws.states:
+            weights[x][x] = draws.weight() if draws.size > 1 else 1
+            if x:
+                weights[x][x - 1], weights[x - 1][x] = draws.positive(), draws.positive()
+        return Chain.from_weights(weights)
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def absorbing_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Chains in which every state leads to an absorbing one. The absorbing states come first."""
+
+    def build(draws: _Draws) -> Chain:
+        absorbing = 1 + draws.state_below(max(draws.size - 1, 1))
+        weights = [[int(x == y) for y in draws.states] for x in range(absorbing)]
+        for x in draws.states[absorbing:]:
+            weights.append([draws.weight() for _ in draws.states])
+            y = draws.state_below(x)
+            weights[x][y] = weights[x][y] or 1
+        return Chain.from_weights(weights)
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def doubly_stochastic_chains(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[Chain]:
+    """Chains whose columns add up to 1 too: the mixtures of permutations."""
+
+    def build(draws: _Draws) -> Chain:
+        weights = [[0] * draws.size for _ in draws.states]
+        for _ in range(1 + draws.state_below(2 * draws.size)):
+            share = draws.positive()
+            for x, y in enumerate(draws.draw(st.permutations(draws.states))):
+                weights[x][y] += share
+        return Chain.from_weights(weights)
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def connected_graphs(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 1
+) -> st.SearchStrategy[Any]:
+    """Connected simple networkx graphs. A `max_weight` above 1 gives their edges weights."""
+
+    def build(draws: _Draws) -> Any:
+        graph, tree = nx.empty_graph(draws.size), draws.spanning_tree()
+        for edge in combinations(draws.states, 2):
+            if weight := draws.positive() if edge in tree else draws.weight():
+                graph.add_edge(*edge, **({"weight": weight} if max_weight > 1 else {}))
+        return graph
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def distributions(
+    min_states: int = 1, max_states: int | None = None, max_weight: int = 10
+) -> st.SearchStrategy[dict[int, Fraction]]:
+    """Mappings from every one of the states to its probability, which may be 0."""
+
+    def build(draws: _Draws) -> dict[int, Fraction]:
+        row = draws.row()
+        return {x: ratio(weight, sum(row)) for x, weight in enumerate(row)}
+
+    return _strategy(build, min_states, max_states, max_weight)
+
+
+def _usual_instances(statement: Statement) -> st.SearchStrategy[Any]:
+    if takes_tuples(statement.subjects):
+        raise InvalidInput(f"give a strategy for the tuples that {statement.id} takes")
+    if set(GRAPH_NAMES) & statement.instance_names:
+        return connected_graphs(2)
+    kinds = (chains, irreducible_chains, reversible_chains, lazy_chains, birth_and_death_chains)
+    return st.one_of(kind(2) for kind in (*kinds, absorbing_chains, doubly_stochastic_chains))
+
+
+def property_test(
+    statement: Statement, instances: st.SearchStrategy[Any] | None = None, **settings: Any
+) -> Callable[[], None]:
+    """Make a pytest test of a statement: `test_bound = property_test(bound, reversible_chains())`.
+
+    It fails on the simplest counterexample that Hypothesis finds, with both exact sides and code
+    that rebuilds the instance. It also fails on an undecided relation, and if no instance meets
+    the hypotheses. The keywords are Hypothesis settings, such as `max_examples`.
+
+    >>> from exactmix import strategies
+    >>> @em.statement(requires=[em.is_irreducible])
+    ... def is_balanced(chain):
+    ...     return em.equal(em.time_reversal(chain), chain)
+    >>> strategies.property_test(is_balanced, strategies.reversible_chains(), max_examples=10)()
+    """
+    if not require_statement(statement).subjects:
+        raise InvalidInput(f"{statement.id} builds its own instances: use em.verify")
+
+    def test(instance: Any) -> None:
+        __tracebackhide__ = True
+        report = evaluate(statement, [instance])
+        hypothesis.assume(report.verdict != "not-applicable")
+        if not report.is_as_expected:
+            raise AssertionError(str(report))
+
+    # Hypothesis files saved failures under the test's name.
+    test.__name__ = test.__qualname__ = f"test_{statement.description.name}"
+    slow_or_picky = [hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.filter_too_much]
+    chosen = {"deadline": None, "suppress_health_check": slow_or_picky, **settings}
+    strategy = _usual_instances(statement) if instances is None else instances
+    return hypothesis.settings(**chosen)(hypothesis.given(strategy)(test))

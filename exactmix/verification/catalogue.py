@@ -1,0 +1,241 @@
+"""Catalogues: the statements of a file, a module or a package."""
+
+import hashlib
+import importlib
+import importlib.util
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple, TypeVar
+
+import cloudpickle
+
+from exactmix.errors import InvalidInput, brief
+from exactmix.verification.evaluation import explain
+from exactmix.verification.reports import Report
+from exactmix.verification.statements import Statement
+
+__all__ = ["Catalogue", "Citation", "catalogue"]
+
+BUILT_IN = "exactmix.proofs"
+
+Source = str | os.PathLike[str]
+Entry = TypeVar("Entry", Statement, Report)
+
+
+class Citation(NamedTuple):
+    """Where a claim stands: a short key for the text, a chapter, and the words that cite it."""
+
+    source: str = ""
+    chapter: str = ""
+    text: str = ""
+
+
+def _uncited(identifier: str) -> Citation:
+    return Citation()
+
+
+class Topic(NamedTuple):
+    """One module's statements."""
+
+    name: str
+    title: str
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Catalogue:
+    """Statements by topic. It iterates over them, and looks one up by its id or an alias.
+
+    >>> em.catalogue()["lpw-lem-4.12"].description.name
+    'pairwise_distance_is_submultiplicative'
+    """
+
+    title: str
+    topics: tuple[Topic, ...]
+    cite: Callable[[str], Citation] = _uncited
+    introduction: str = ""
+    not_checkable: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        owners: dict[str, str] = {}
+        for topic in self.topics:
+            for statement in topic.statements:
+                owner = f"{topic.name}.{statement.description.name}"
+                for identifier in statement.description.ids:
+                    if identifier in owners:
+                        raise InvalidInput(
+                            f"the id {identifier} stands on both {owners[identifier]} and {owner}"
+                        )
+                    owners[identifier] = owner
+
+    def __iter__(self) -> Iterator[Statement]:
+        return (statement for topic in self.topics for statement in topic.statements)
+
+    def __len__(self) -> int:
+        return sum(len(topic.statements) for topic in self.topics)
+
+    def __repr__(self) -> str:
+        return f"<Catalogue of {len(self)} statements: {self.title}>"
+
+    def __getitem__(self, identifier: str) -> Statement:
+        for statement in self:
+            if identifier in statement.description.ids:
+                return statement
+        raise InvalidInput(f"no statement has the id {brief(identifier)}")
+
+    def by_topic(self, entries: Iterable[Entry]) -> list[tuple[str, list[Entry]]]:
+        """Group statements or their reports under the titles of their topics."""
+        titles = {s.id: topic.title for topic in self.topics for s in topic.statements}
+        groups: dict[str, list[Entry]] = {}
+        for entry in entries:
+            groups.setdefault(titles.get(entry.id, "Results"), []).append(entry)
+        return list(groups.items())
+
+    def select(self, *patterns: str) -> list[Statement]:
+        """The statements that match any of the patterns, or all of them if there is none.
+
+        A pattern is an id or a name, an id without the letter of its parts, a wildcard (`lpw-thm-*`),
+        a source (`lpw`), a chapter (`lpw:12`), or else a word of a topic, a name or a sentence.
+        """
+        chosen = {statement for pattern in patterns for statement in self._matching(pattern)}
+        return [statement for statement in self if statement in chosen or not patterns]
+
+    def _matching(self, pattern: str) -> list[Statement]:
+        wanted = pattern.strip().lower()
+        if wanted in self.not_checkable:
+            raise InvalidInput(f"{wanted} cannot be checked. {self.not_checkable[wanted]}")
+        part = re.compile(re.escape(wanted) + "(?<=[0-9])[a-z]")
+
+        def is_cited(identifier: str) -> bool:
+            source, chapter, _ = self.cite(identifier)
+            return bool(source) and wanted in (source, f"{source}:{chapter}")
+
+        # The most exact reading that matches anything is the one meant.
+        for matches in (
+            wanted.__eq__,
+            part.fullmatch,
+            lambda identifier: is_cited(identifier) or fnmatchcase(identifier, wanted),
+        ):
+            if found := [s for s in self if any(map(matches, _names(s)))]:
+                return found
+        word = re.compile(rf"(?<![a-z0-9]){re.escape(_spaced(wanted))}(?![0-9])")
+        found = [
+            statement
+            for topic in self.topics
+            for statement in topic.statements
+            if word.search(
+                _spaced(" ".join([topic.name, *_names(statement), statement.description.sentence]))
+            )
+        ]
+        if not (found and wanted):
+            raise InvalidInput(f"no statement matches {brief(pattern)}; --list shows them all")
+        return found
+
+
+def _names(statement: Statement) -> list[str]:
+    return [name.lower() for name in (*statement.description.ids, statement.description.name)]
+
+
+def _spaced(text: str) -> str:
+    return re.sub("[-_]", " ", text.lower())
+
+
+def is_file_name(source: Source) -> bool:
+    return not isinstance(source, str) or source.endswith(".py")
+
+
+def import_file(path: Path) -> ModuleType:
+    """Run a user's file as a module, once for each version of its text."""
+    if not path.is_file():
+        raise InvalidInput(f"there is no file {path}")
+    code = path.read_bytes()
+    name = f"_statements_{hashlib.sha256(bytes(path.resolve()) + code).hexdigest()[:16]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    # As for a script, the files beside this one can be imported.
+    folder = path.resolve().parent
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        exec(compile(code, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise InvalidInput(f"{path} could not be loaded. {explain(error)}") from error
+    finally:
+        sys.path.remove(str(folder))
+    # Workers on other machines have none of these files.
+    for loaded in [name, *(set(sys.modules) - before)]:
+        file = getattr(sys.modules[loaded], "__file__", None)
+        if file and Path(file).resolve().parent == folder:
+            cloudpickle.register_pickle_by_value(sys.modules[loaded])
+    return module
+
+
+def _import_module(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except Exception as error:
+        raise InvalidInput(f"{name} could not be loaded. {explain(error)}") from error
+
+
+def _title(module: ModuleType, name: str) -> str:
+    return (module.__doc__ or name).strip().partition("\n")[0].rstrip(".")
+
+
+def _topic(module: ModuleType, name: str, *, imported_too: bool) -> Topic:
+    found = dict.fromkeys(
+        value
+        for value in vars(module).values()
+        if isinstance(value, Statement)
+        and not value.description.erratum_kind
+        and (imported_too or value.body.__module__ == module.__name__)
+    )
+    return Topic(name, _title(module, name), tuple(found))
+
+
+def catalogue(source: Source = BUILT_IN) -> Catalogue:
+    """Load the statements of a `.py` file, a module, or every module of a package.
+
+    Loading runs the code. A package may define `cite(id)`, which gives a `Citation`, an
+    `INTRODUCTION`, and `NOT_CHECKABLE`, a mapping from ids to reasons.
+
+    >>> [statement.id for statement in em.catalogue().select("lpw-prop-2.1")]
+    ['lpw-prop-2.1a', 'lpw-prop-2.1b']
+    """
+    if is_file_name(source):
+        module, name = import_file(Path(source)), Path(source).stem
+    else:
+        module, name = _import_module(str(source)), str(source).rpartition(".")[2]
+    cite = getattr(module, "cite", _uncited)
+    parts = [found.name for found in pkgutil.iter_modules(getattr(module, "__path__", []))]
+    topics = [_topic(module, name, imported_too=not parts)]
+    topics += [
+        _topic(_import_module(f"{module.__name__}.{part}"), part, imported_too=False)
+        for part in parts
+    ]
+    topics = [topic for topic in topics if topic.statements]
+    if not topics:
+        raise InvalidInput(f"{source} has no statements; decorate a function with @em.statement")
+    return Catalogue(
+        _title(module, name),
+        tuple(sorted(topics, key=lambda topic: _place_in_book(topic, cite))),
+        cite,
+        getattr(module, "INTRODUCTION", ""),
+        getattr(module, "NOT_CHECKABLE", {}),
+    )
+
+
+def _place_in_book(topic: Topic, cite: Callable[[str], Citation]) -> tuple[bool, list[int]]:
+    """Topics follow the chapter and number of their first statement."""
+    identifier = topic.statements[0].id
+    numbers = re.findall("[0-9]+", f"{cite(identifier).chapter} {identifier}")
+    return not cite(identifier).chapter, list(map(int, numbers))

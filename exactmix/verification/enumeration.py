@@ -1,0 +1,161 @@
+"""Every small graph or chain of a kind, smallest first."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain as concatenate, permutations, product
+from typing import Any
+
+from exactmix.chain.core import Chain
+from exactmix.errors import InvalidInput, brief
+from exactmix.numbers.reading import read_count
+
+__all__ = ["all_chains", "all_graphs", "all_trees", "read_graph6"]
+
+_ATLAS_VERTICES = 7
+
+
+def _sizes(largest: int, smallest: int, noun: str) -> range:
+    smallest = read_count(smallest, f"the least number of {noun}", 1)
+    return range(smallest, read_count(largest, f"the number of {noun}", smallest) + 1)
+
+
+def all_graphs(max_vertices: int, min_vertices: int = 2) -> list[Any]:
+    """List the connected graphs on up to 7 vertices, up to isomorphism, by vertices, then edges.
+
+    >>> len(em.all_graphs(7))
+    995
+    """
+    import networkx as nx
+
+    sizes = _sizes(max_vertices, min_vertices, "vertices")
+    if sizes[-1] > _ATLAS_VERTICES:
+        raise InvalidInput(
+            f"the built-in list of graphs ends at {_ATLAS_VERTICES} vertices. For more, read a "
+            f"graph6 stream, as in `geng -c {sizes[-1]} | exactmix search FILE.py --graph6 -`"
+        )
+    return [graph for graph in nx.graph_atlas_g() if len(graph) in sizes and nx.is_connected(graph)]
+
+
+def all_trees(max_vertices: int, min_vertices: int = 2) -> Iterator[Any]:
+    """Generate the trees, up to isomorphism, by their number of vertices.
+
+    >>> sum(1 for tree in em.all_trees(10))
+    200
+    """
+    import networkx as nx
+
+    sizes = _sizes(max_vertices, min_vertices, "vertices")
+    return concatenate.from_iterable(
+        nx.nonisomorphic_trees(n) if n > 1 else [nx.empty_graph(1)] for n in sizes
+    )
+
+
+def all_chains(max_states: int, max_denominator: int = 2, min_states: int = 2) -> Iterator[Chain]:
+    """Generate the chains whose entries have denominators up to a bound, up to renaming states.
+
+    They come by their number of states, then by their largest denominator.
+
+    >>> [chain.to_sympy().tolist() for chain in em.all_chains(2, 1)]
+    [[[0, 1], [0, 1]], [[0, 1], [1, 0]], [[1, 0], [0, 1]]]
+    """
+    sizes = _sizes(max_states, min_states, "states")
+    denominators = range(1, read_count(max_denominator, "the denominator", 1) + 1)
+    return concatenate.from_iterable(_chains(*shape) for shape in product(sizes, denominators))
+
+
+def _rows(length: int, total: Fraction, entries: list[Fraction]) -> Iterator[tuple[Fraction, ...]]:
+    if length == 1:
+        if total in entries:
+            yield (total,)
+        return
+    for first in entries:
+        if first <= total:
+            yield from ((first, *rest) for rest in _rows(length - 1, total - first, entries))
+
+
+def _chains(size: int, denominator: int) -> Iterator[Chain]:
+    """The chains whose largest denominator is this one, each as its least renaming."""
+    entries = sorted({Fraction(k, d) for d in range(1, denominator + 1) for k in range(d + 1)})
+    rows = list(_rows(size, Fraction(1), entries))
+    is_new = [any(entry.denominator == denominator for entry in row) for row in rows]
+    number = {row: k for k, row in enumerate(rows)}
+    # A renaming of the states permutes both the rows of a matrix and the entries of each row.
+    renamings = [
+        (order, [number[tuple(row[j] for j in order)] for row in rows])
+        for order in permutations(range(size))
+    ]
+    for matrix in product(range(len(rows)), repeat=size):
+        if any(is_new[k] for k in matrix) and all(
+            tuple(renamed[matrix[i]] for i in order) >= matrix for order, renamed in renamings
+        ):
+            yield Chain([rows[k] for k in matrix])
+
+
+def default_instances(effort: str) -> list[Any]:
+    """The instances for a statement that names none."""
+    vertices, denominator = {"quick": (4, 1), "default": (5, 2), "thorough": (7, 3)}[effort]
+    return [*all_graphs(vertices), *all_chains(3, denominator)]
+
+
+class Graph6Line:
+    """A checked line of graph6, which is cheaper to send to a worker than its graph."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: bytes, number: int) -> None:
+        self.text = text = text.removeprefix(b">>graph6<<")
+        header = 1 if text[:1] != b"~" else 4 if text[:2] != b"~~" else 8
+        size = 0
+        for byte in text[header // 4 : header]:
+            size = 64 * size + byte - 63
+        problem = ""
+        if not text or min(text) < 63 or max(text) > 126:
+            problem = "it has a character outside ? to ~"
+        elif len(text) != header + math.ceil(Fraction(math.comb(size, 2), 6)):
+            problem = f"its length is wrong for {size} vertices"
+        elif size == 0:
+            problem = "its graph has no vertices"
+        if problem:
+            shown = brief(text.decode("ascii", "replace"))
+            raise InvalidInput(f"line {number}, {shown}, is not graph6: {problem}")
+
+    def graph(self) -> Any:
+        import networkx as nx
+
+        return nx.from_graph6_bytes(self.text)
+
+
+class Graph6Stream:
+    """The graphs of a graph6 file or stream, read as they are needed."""
+
+    def __init__(self, source: str | os.PathLike[str] | Iterable[str | bytes]) -> None:
+        self._source = source
+
+    def _texts(self) -> Iterator[str | bytes]:
+        if isinstance(self._source, (str, os.PathLike)):
+            with open(self._source, "rb") as file:
+                yield from file
+        else:
+            yield from self._source
+
+    def lines(self) -> Iterator[Graph6Line]:
+        for number, line in enumerate(self._texts(), 1):
+            text = (line.encode() if isinstance(line, str) else line).strip()
+            if text not in (b"", b">>graph6<<"):
+                yield Graph6Line(text, number)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (line.graph() for line in self.lines())
+
+
+def read_graph6(source: str | os.PathLike[str] | Iterable[str | bytes]) -> Iterable[Any]:
+    """Read graphs in constant memory from a graph6 file, or from lines such as those of geng.
+
+    A malformed line is refused, with its number, when it is reached.
+
+    >>> [graph.number_of_edges() for graph in em.read_graph6(["Bw", "CF"])]
+    [3, 3]
+    """
+    return Graph6Stream(source)

@@ -1,0 +1,210 @@
+"""Trying a statement on instances."""
+
+import math
+import time
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
+from exactmix.verification.enumeration import default_instances
+from exactmix.verification.instances import Instance, read_instances
+from exactmix.verification.relations import Claim, Relation
+from exactmix.verification.reports import KEPT, Case, Part, Report, StatementError, rank_of
+from exactmix.verification.statements import Hypothesis, Statement, require_effort
+from exactmix.verification.trends import Trend
+
+__all__ = ["verify"]
+
+Point = Mapping[str, Any]
+
+
+class _Findings:
+    """What the relations on one instance add up to."""
+
+    def __init__(self, statement: Statement, instance: Instance) -> None:
+        self.statement, self.instance = statement, instance
+        self.count = 0
+        self.parts: dict[tuple[int, str], Part] = {}
+        self.trends: list[Case] = []
+        self.tie: Case | None = None
+        self.undecided: Case | None = None
+        self.counterexample: Case | None = None
+
+    def add(self, claim: Any, point: Point) -> None:
+        self.count += 1
+        trivial = getattr(claim, "trivial", None) or self.statement.trivial
+        trivial = trivial if isinstance(trivial, tuple) else None
+        case = Case(self.instance, point, claim, rank=rank_of(claim, trivial))
+        if isinstance(claim, Trend):
+            self.trends.append(case)
+            if not claim.holds:
+                self.undecided = self.undecided or replace(case, message=f"not seen: {claim}")
+        elif claim.holds is None:
+            self.undecided = self.undecided or case
+        elif not claim.holds:
+            self.counterexample = case
+        elif claim.is_tie and (self.tie is None or case.rank < self.tie.rank):
+            self.tie = case
+        key = (claim.line, claim.label)
+        known = self.parts.get(key)
+        is_open = not (known and known.beats_trivial) and isinstance(claim, Relation)
+        part = Part(case, bool(is_open and trivial and claim.beats(*trivial)))
+        self.parts[key] = known.merged(part) if known else part
+
+    def report(self) -> Report:
+        if not (self.count or self.undecided):
+            return Report(self.statement.description, skipped=1)
+        return Report(
+            self.statement.description,
+            instances=1,
+            relations=self.count,
+            counterexample=self.counterexample,
+            undecided=self.undecided,
+            equalities=int(self.tie is not None),
+            equality_cases=(self.tie,) if self.tie else (),
+            trends=tuple(self.trends[:KEPT]),
+            parts=self.parts,
+        )
+
+
+def _claims(result: Any) -> Iterator[Any]:
+    is_many = isinstance(result, (list, tuple, Iterator))
+    for claim in result if is_many else [result]:
+        if not isinstance(claim, Claim):
+            hint = "; state a condition under requires=[...]" if claim is None else ""
+            raise InvalidInput(
+                "a statement must return or yield relations, such as em.at_most(left, right) "
+                f"or em.equal(left, right), not {brief(claim)}{hint}"
+            )
+        yield claim
+
+
+def _is_met(hypothesis: Hypothesis, values: Mapping[str, Any]) -> bool:
+    return bool(hypothesis.predicate(*(values[name] for name in hypothesis.arguments)))
+
+
+def admitted(statement: Statement, instance: Instance) -> dict[str, Any] | None:
+    """The arguments that an instance gives, if it meets the hypotheses that no parameter enters."""
+    names = statement.instance_names
+    values = instance.arguments(names, statement.subjects)
+    if values is None:
+        return None
+    for hypothesis in statement.hypotheses:
+        if names.issuperset(hypothesis.arguments) and not _is_met(hypothesis, values):
+            return None
+    if statement.max_states is not None and instance.size > statement.max_states:
+        raise TooLarge(f"the statement is checked on at most {statement.max_states:,} states")
+    return values
+
+
+def examine(
+    statement: Statement, instance: Instance, points: Iterable[Point], seconds: float = math.inf
+) -> Report:
+    """Try a statement on one instance at each grid point, for at most about so many seconds."""
+    findings = _Findings(statement, instance)
+    deadline = time.monotonic() + seconds
+    by_point = [h for h in statement.hypotheses if statement.grids.keys() & set(h.arguments)]
+    point: Point = {}
+    try:
+        values = admitted(statement, instance)
+        if values is None:
+            return findings.report()
+        subjects = {name: values[name] for name in statement.subjects}
+        for point in points:
+            try:
+                if not all(_is_met(hypothesis, {**values, **point}) for hypothesis in by_point):
+                    continue
+                for claim in _claims(statement.body(**subjects, **point)):
+                    findings.add(claim, point)
+                    if findings.counterexample:
+                        return findings.report()
+                    if time.monotonic() > deadline:
+                        raise TooLarge(f"it was stopped after {seconds:g} seconds")
+            except Undecided as error:
+                findings.undecided = findings.undecided or Case(instance, point, None, str(error))
+    except Undecided as error:
+        findings.undecided = Case(instance, point, None, str(error))
+    except TooLarge as error:
+        return Report(statement.description, skipped=1, too_large=1, too_large_reason=str(error))
+    except (Exception, SystemExit) as error:
+        return Report(statement.description, error=Case(instance, point, None, explain(error)))
+    return findings.report()
+
+
+def explain(error: BaseException) -> str:
+    """An exception, with the lines that led to it from outside the library."""
+    frames = [
+        f"  {frame.filename}, line {frame.lineno}: {frame.line}"
+        for frame, (running, _) in zip(
+            traceback.extract_tb(error.__traceback__), traceback.walk_tb(error.__traceback__)
+        )
+        if not _is_library(running.f_globals.get("__name__", ""))
+    ]
+    return "\n".join([f"{type(error).__name__}: {error}", *frames[-4:]])
+
+
+def _is_library(module: str) -> bool:
+    return module.startswith(("exactmix.", "importlib")) and ".proofs" not in module
+
+
+def evaluate(
+    statement: Statement, instances: Any = None, effort: str = "default", seconds: float = math.inf
+) -> Report:
+    """`verify`, with an exception kept in the report. `seconds` is the time for one instance."""
+    require_effort(effort)
+    report = Report(statement.description)
+    if instances is not None and not statement.subjects:
+        raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
+    for instance, points in _trials(statement, instances, effort):
+        report = report.merged(examine(statement, instance, points, seconds))
+        if report.is_final:
+            break
+    if instances is None:
+        errata = (evaluate(printed, effort=effort) for printed in statement.errata)
+        report = replace(report, errata=tuple(errata))
+    return report
+
+
+def _trials(
+    statement: Statement, instances: Any, effort: str
+) -> Iterator[tuple[Instance, list[dict[str, Any]]]]:
+    points = statement.grid_points(effort)
+    if not statement.subjects:
+        # The parameters alone name the instance.
+        return ((Instance(None), [point]) for point in points)
+    if instances is None:
+        own = default_instances if statement.over is None else statement.over
+        instances = own(effort) if callable(own) else own
+    return ((instance, points) for instance in read_instances(instances))
+
+
+def require_statement(statement: Any) -> Statement:
+    if not isinstance(statement, Statement):
+        raise InvalidInput(f"{brief(statement)} is not a statement; decorate it with @em.statement")
+    return statement
+
+
+def raise_errors(report: Report) -> Report:
+    for found in (report, *report.errata):
+        if found.error:
+            raise StatementError(found)
+    return report
+
+
+def verify(statement: Statement, instances: Any = None, *, effort: str = "default") -> Report:
+    """Try a statement on each instance in turn, up to the first counterexample.
+
+    `instances` are chains or graphs, or a mapping from names to them. Left out, they are the
+    statement's own, and its printed forms are tried too. An exception in the statement is raised
+    as a `StatementError` that names the instance.
+
+    >>> @em.statement(requires=[em.is_aperiodic], eps=["1/4", "1/10"])
+    ... def mixing_takes_a_relaxation_time(chain, eps):
+    ...     bound = (em.relaxation_time(chain) - 1) * em.log(1 / (2 * eps))
+    ...     return em.at_least(em.mixing_time(chain, eps), bound)
+    >>> em.verify(mixing_takes_a_relaxation_time, [em.families.cycle(n) for n in range(3, 12)])
+    <Report mixing_takes_a_relaxation_time: holds on 5 instances (4 skipped)>
+    """
+    return raise_errors(evaluate(require_statement(statement), instances, effort))

@@ -1,0 +1,126 @@
+"""Instances: the chains, graphs and other values that a statement is tried on."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.matrices import is_graph
+from exactmix.errors import InvalidInput, brief
+from exactmix.verification.wording import show, show_short
+
+GRAPH_NAMES = ("graph", "G")
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A value, with the name that it was given, if any."""
+
+    value: Any
+    given_name: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Instance, (self.value, self.given_name)
+
+    @cached_property
+    def chain(self) -> Chain:
+        """The chain itself, or the random walk of a graph."""
+        return Chain.from_graph(self.value) if is_graph(self.value) else require_chain(self.value)
+
+    @property
+    def size(self) -> int:
+        return self.value.size if isinstance(self.value, Chain) else len(self.value)
+
+    @property
+    def name(self) -> str:
+        if self.given_name or self.value is None:
+            return self.given_name
+        if not is_graph(self.value):
+            small = not isinstance(self.value, Chain) or self.value.size <= 4
+            return show_short(self.value) if small else repr(self.value)
+        size = f"{len(self.value)} vertices, {self.value.number_of_edges()} edges"
+        return f"graph {self.graph6} ({size})" if self.graph6 else f"graph ({size})"
+
+    @property
+    def graph6(self) -> str | None:
+        """The graph6 code of a small graph that has no weights, loops or directions."""
+        import networkx as nx
+
+        graph = self.value
+        if type(graph) is not nx.Graph or len(graph) > 62:
+            return None
+        if any(x == y or "weight" in data for x, y, data in graph.edges(data=True)):
+            return None
+        return str(nx.to_graph6_bytes(graph, header=False).decode().strip())
+
+    def code(self) -> str | None:
+        """A line of Python that rebuilds a chain or a graph, given `em` and `nx`."""
+        if is_graph(self.value):
+            return f"graph = {_graph_code(self.value)}"
+        if not isinstance(self.value, Chain):
+            return None
+        chain = self.value
+        if chain.size > 12:
+            rows = {x: {y: show(p) for y, p in chain.step(x).items()} for x in chain.states}
+            return f"chain = em.Chain({rows!r})"
+        matrix = [[show(chain[x, y]) for y in chain.states] for x in chain.states]
+        is_numbered = chain.states == tuple(range(chain.size))
+        states = "" if is_numbered else f", states={list(chain.states)!r}"
+        return f"chain = em.Chain({matrix!r}{states})"
+
+    def arguments(self, names: Iterable[str], subjects: tuple[str, ...]) -> dict[str, Any] | None:
+        """The values for these parameters, or None if one asks for a graph and this is a chain."""
+        if takes_tuples(subjects):
+            if not isinstance(self.value, tuple) or len(self.value) != len(subjects):
+                raise InvalidInput(
+                    f"an instance must be a tuple of ({', '.join(subjects)}), "
+                    f"not {brief(self.value)}"
+                )
+            parts = dict(zip(subjects, map(Instance, self.value)))
+        else:
+            parts = dict.fromkeys(subjects, self)
+        arguments = {}
+        for name in names:
+            part = parts.get(name) or parts[subjects[0]]
+            if name in GRAPH_NAMES:
+                if isinstance(part.value, Chain):
+                    return None
+                arguments[name] = part.value
+            else:
+                is_walk = name == "chain" or is_graph(part.value)
+                arguments[name] = part.chain if is_walk else part.value
+        return arguments
+
+
+def takes_tuples(subjects: tuple[str, ...]) -> bool:
+    """Whether these parameters share out a tuple. A graph and its walk are one instance."""
+    return len(subjects) > 1 and not {"chain", *GRAPH_NAMES}.issuperset(subjects)
+
+
+def _graph_code(graph: Any) -> str:
+    import networkx as nx
+
+    def attributes(data: Mapping[str, Any]) -> list[dict[str, Any]]:
+        weight = data.get("weight")
+        if weight is None:
+            return []
+        return [{"weight": show(weight) if isinstance(weight, Fraction) else weight}]
+
+    edges = [(x, y, *attributes(data)) for x, y, data in graph.edges(data=True)]
+    kind = f"nx.{type(graph).__name__}"
+    if list(nx.Graph([edge[:2] for edge in edges])) == list(graph):
+        return f"{kind}({edges!r})"
+    return f"{kind}(); graph.add_nodes_from({list(graph)!r}); graph.add_edges_from({edges!r})"
+
+
+def read_instances(instances: Any) -> Iterator[Instance]:
+    """Read one chain or graph, a mapping from names to instances, or any iterable of them."""
+    if isinstance(instances, Chain) or is_graph(instances):
+        return iter([Instance(instances)])
+    if isinstance(instances, Mapping):
+        return (Instance(value, str(name)) for name, value in instances.items())
+    if isinstance(instances, str) or not isinstance(instances, Iterable):
+        raise InvalidInput(f"expected chains or graphs as instances, not {brief(instances)}")
+    return (value if isinstance(value, Instance) else Instance(value) for value in instances)

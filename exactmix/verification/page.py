@@ -1,0 +1,50 @@
+"""Reports as one HTML page that needs no network."""
+
+import html
+from collections.abc import Sequence
+from importlib.resources import files
+from xml.etree import ElementTree
+
+import jinja2
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+from exactmix.verification.catalogue import Catalogue
+from exactmix.verification.reports import Report
+from exactmix.verification.statements import ERRATUM_KINDS
+from exactmix.verification.text import NOT_A_PROOF, citations, summary
+
+
+def mathml(formula: str) -> Markup:
+    """Render LaTeX, or show it as text if it cannot be read."""
+    try:
+        root = convert_to_element(formula, display="block")
+    except Exception:  # The converter's errors share no base class.
+        return Markup("<code>{}</code>").format(formula)
+    for element in root.iter():
+        # The converter leaves entities in its text, and its own serialiser would leave markup too.
+        element.text = element.text and html.unescape(element.text)
+        element.attrib = {
+            name: html.unescape(value)
+            for name, value in element.attrib.items()
+            if name not in ("href", "style", "class")
+        }
+    return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
+
+
+def page(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None) -> str:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
+    on_chain = chain_name is not None
+    return template.render(
+        title=f"Statements checked on {chain_name}" if on_chain else catalogue.title,
+        introduction=catalogue.introduction.split("*"),
+        summary=f"{summary(reports)} {NOT_A_PROOF}",
+        groups=[("Tightest first", reports)] if on_chain else catalogue.by_topic(reports),
+        verdicts=sorted({report.verdict for report in reports}),
+        has_errata=any(report.errata for report in reports),
+        on_chain=on_chain,
+        kinds=ERRATUM_KINDS,
+        cited=lambda description: citations(description, catalogue),
+        mathml=mathml,
+    )

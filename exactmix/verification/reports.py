@@ -1,0 +1,285 @@
+"""Reports: what checking a statement found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from exactmix.chain.core import Chain
+from exactmix.errors import InvalidInput
+from exactmix.verification.instances import Instance
+from exactmix.verification.relations import Claim, Interval, Relation
+from exactmix.verification.sides import RATIONAL
+from exactmix.verification.statements import ERRATUM_KINDS, Description
+from exactmix.verification.wording import counted, show, show_both, show_details, show_short
+
+__all__ = ["Case", "Report", "StatementError"]
+
+# A report keeps this many cases of each kind, so that a search runs in constant memory.
+KEPT = 100
+_UNRANKED = (3, 0.0)
+
+
+@dataclass(frozen=True, repr=False)
+class Case:
+    """One instance and one choice of parameters, with the relation or trend found there.
+
+    >>> @em.statement
+    ... def mixes_at_once(chain):
+    ...     return em.at_most(em.distance(chain, 1), Fraction(1, 4))
+    >>> case = em.verify(mixes_at_once, {"triangle": nx.cycle_graph(3)}).counterexample
+    >>> case.name, case.left, case.right, case.slack
+    ('triangle', Fraction(1, 3), Fraction(1, 4), Fraction(-1, 12))
+    """
+
+    subject: Instance
+    parameters: Mapping[str, Any]
+    relation: Any = None
+    message: str = ""
+    rank: tuple[int, float] = _UNRANKED
+
+    @property
+    def instance(self) -> Any:
+        """The chain, graph or other value, as it was given."""
+        return self.subject.value
+
+    @property
+    def chain(self) -> Chain:
+        """The instance as a chain: for a graph, its random walk."""
+        return self.subject.chain
+
+    @property
+    def name(self) -> str:
+        return self.subject.name
+
+    @property
+    def left(self) -> Any:
+        return self.relation.left
+
+    @property
+    def right(self) -> Any:
+        return self.relation.right
+
+    @property
+    def slack(self) -> Any:
+        return self.relation.slack
+
+    @property
+    def code(self) -> str | None:
+        """A line of Python that rebuilds the chain or the graph, given `em` and `nx`."""
+        return self.subject.code()
+
+    @property
+    def setting(self) -> str:
+        """The parameters, and the relation's label and details."""
+        remark = "" if self.relation is None else self.relation.remark
+        return ", ".join(filter(None, [show_details(self.parameters), remark]))
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.name, self.setting]))
+
+    @property
+    def summary(self) -> str:
+        """The finding in one short line, with long numbers rounded and marked `~`."""
+        if not isinstance(self.relation, Relation):
+            return self.message or str(self.relation)
+        _, left, right = self.relation.difference or ((), self.left, self.right)
+        return f"{show_short(left)} {self.relation.sign} {show_short(right)}"
+
+    def lines(self) -> list[str]:
+        """The finding in full: both sides exactly, and the code that rebuilds the instance."""
+        if isinstance(self.relation, Relation):
+            path, left, right = self.relation.difference or ((), self.left, self.right)
+            found = [f"claimed: left {self.relation.sign} right"]
+            found += [f"entry:   {', '.join(map(show, path))}"] if path else []
+            found += [f"left:    {show_both(left)}", f"right:   {show_both(right)}"]
+        else:
+            found = self.summary.splitlines()
+        return [*found, *filter(None, [self.code])]
+
+    def __repr__(self) -> str:
+        return f"<{': '.join(filter(None, [self.place, self.summary]))}>"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One line of a statement that makes a claim, with its tightest case, or else its first."""
+
+    case: Case
+    beats_trivial: bool = False
+
+    def merged(self, later: "Part") -> "Part":
+        case = later.case if later.case.rank < self.case.rank else self.case
+        return Part(case, self.beats_trivial or later.beats_trivial)
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What `verify` found for one statement.
+
+    `instances` counts those that met the hypotheses, and `skipped` the others; `too_large` is the
+    share of `skipped` that passed a limit. `equalities` counts the instances on which an inequality
+    is an equality, and `equality_cases` holds the first 100. `errata` holds the reports on the
+    statement's printed forms.
+
+    >>> @em.statement
+    ... def return_takes_a_step(chain):
+    ...     return em.at_least(em.return_time(chain, 0), 2)
+    >>> print(em.verify(return_takes_a_step, {f"path {n}": nx.path_graph(n) for n in (2, 3, 4)}))
+    return_takes_a_step: holds on 3 instances
+      tightest: 2 >= 2 on path 2
+      equality on 1 instance
+    """
+
+    statement: Description
+    instances: int = 0
+    skipped: int = 0
+    too_large: int = 0
+    too_large_reason: str = ""
+    relations: int = 0
+    counterexample: Case | None = None
+    undecided: Case | None = None
+    error: Case | None = None
+    equalities: int = 0
+    equality_cases: tuple[Case, ...] = ()
+    trends: tuple[Case, ...] = ()
+    parts: Mapping[tuple[int, str], Part] = field(default_factory=dict)
+    errata: tuple["Report", ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        return self.statement.aliases
+
+    @property
+    def verdict(self) -> str:
+        """One of holds, refuted, undecided, not-applicable and trend; error after an exception."""
+        if self.error:
+            return "error"
+        if self.counterexample:
+            return "refuted"
+        if self.undecided:
+            return "undecided"
+        if not self.instances:
+            return "not-applicable"
+        return "trend" if self.trends else "holds"
+
+    @property
+    def tightest(self) -> Case | None:
+        """The inequality that held with the least slack relative to its sides."""
+        return next((case for case in self.examples if case.rank < _UNRANKED), None)
+
+    @property
+    def examples(self) -> list[Case]:
+        """One case for each relation in the statement: the tightest, or else the first."""
+        return sorted((part.case for part in self.parts.values()), key=lambda case: case.rank)
+
+    @property
+    def as_printed(self) -> "Report | None":
+        """The report on the first printed form, if the statement has one."""
+        return self.errata[0] if self.errata else None
+
+    @property
+    def is_as_expected(self) -> bool:
+        """Whether the statement stood and its printed forms fell; for a printed form, that it fell."""
+        expected = ("refuted" if self.statement.erratum_kind else "holds", "trend")
+        return self.verdict in expected and all(report.is_as_expected for report in self.errata)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether further instances could not change the verdict."""
+        return bool(self.counterexample or self.error)
+
+    def merged(self, later: "Report") -> "Report":
+        """The report on these instances followed by those of `later`."""
+        parts = dict(self.parts)
+        for key, part in later.parts.items():
+            if key in parts:
+                parts[key] = parts[key].merged(part)
+            elif len(parts) < KEPT:
+                parts[key] = part
+        return replace(
+            self,
+            instances=self.instances + later.instances,
+            skipped=self.skipped + later.skipped,
+            too_large=self.too_large + later.too_large,
+            too_large_reason=self.too_large_reason or later.too_large_reason,
+            relations=self.relations + later.relations,
+            counterexample=later.counterexample,
+            undecided=self.undecided or later.undecided,
+            error=later.error,
+            equalities=self.equalities + later.equalities,
+            equality_cases=(self.equality_cases + later.equality_cases)[:KEPT],
+            trends=(self.trends + later.trends)[:KEPT],
+            parts=parts,
+        )
+
+    @property
+    def headline(self) -> str:
+        """The verdict, with the count or the place that goes with it."""
+        if case := self.error or self.counterexample or self.undecided:
+            return f"{self.verdict} on {case.place}" if case.place else self.verdict
+        text = self.verdict
+        if self.instances:
+            text += f" on {counted(self.instances, 'instance')}"
+        if self.skipped:
+            large = f", {self.too_large:,} as too large" if self.too_large else ""
+            text += f" ({self.skipped:,} skipped{large})"
+        return text
+
+    def lines(self, *, each_relation: bool = False, with_errata: bool = True) -> list[str]:
+        """The evidence for the verdict."""
+        if case := self.error or self.counterexample or self.undecided:
+            found = case.lines()
+        elif each_relation:
+            found = [f"{case.summary}    {case.setting}".rstrip() for case in self.examples]
+        else:
+            found = [f"trend: {_on(case)}" for case in self.trends]
+            found += [f"tightest: {_on(case)}" for case in self.examples if case.rank < _UNRANKED]
+            if self.equalities:
+                found.append(f"equality on {counted(self.equalities, 'instance')}")
+        if self.too_large:
+            found.append(f"too large: {self.too_large_reason}")
+        for erratum in self.errata if with_errata else ():
+            kind = ERRATUM_KINDS[erratum.statement.erratum_kind]
+            alarm = "" if erratum.is_as_expected else "NOT REFUTED: "
+            found.append(f"{erratum.id} as printed ({kind}): {alarm}{erratum.headline}")
+            found += [f"  {line}" for line in erratum.lines()]
+        return found
+
+    def __str__(self) -> str:
+        return "\n  ".join([f"{self.id}: {self.headline}", *self.lines()])
+
+    def __repr__(self) -> str:
+        return f"<Report {self.id}: {self.headline}>"
+
+
+def _on(case: Case) -> str:
+    return f"{case.summary} on {case.place}" if case.place else case.summary
+
+
+def rank_of(claim: Claim, trivial: Interval | None) -> tuple[int, float]:
+    """Smaller is tighter. Given a trivial range, a tie at one of its ends says little."""
+    if not (isinstance(claim, Relation) and claim.is_inequality and claim.holds):
+        return _UNRANKED
+    if not claim.is_tie:
+        return 1, claim.looseness
+    # Only a rational can be compared with the ends at no cost.
+    is_empty = trivial and any(
+        isinstance(x, RATIONAL) and x in trivial for x in (claim.left, claim.right)
+    )
+    return (2 if is_empty else 0), 0.0
+
+
+class StatementError(InvalidInput):
+    """A statement raised an exception, or gave something that is not a relation.
+
+    `report.error` is the case on which it did.
+    """
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report

@@ -1,0 +1,106 @@
+"""Looking for the first counterexample among many instances."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+from exactmix.errors import InvalidInput, brief
+from exactmix.verification.catalogue import Source, catalogue
+from exactmix.verification.evaluation import examine, raise_errors, require_statement
+from exactmix.verification.instances import Instance, takes_tuples
+from exactmix.verification.reports import Case, Report
+from exactmix.verification.statements import Statement, require_effort
+from exactmix.verification.sweeping import Sweep
+
+__all__ = ["search"]
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """The fold that tries each statement until it falls."""
+
+    statements: list[Statement]
+    grids: list[list[dict[str, Any]]] = field(repr=False)
+
+    @staticmethod
+    def at_effort(statements: Iterable[Statement], effort: str) -> "Refutation":
+        require_effort(effort)
+        chosen = list(map(require_statement, statements))
+        for statement in chosen:
+            if not statement.subjects:
+                raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
+        return Refutation(chosen, [statement.grid_points(effort) for statement in chosen])
+
+    def nothing(self) -> list[Report]:
+        return [Report(statement.description) for statement in self.statements]
+
+    def extended(self, reports: list[Report], instance: Instance) -> list[Report]:
+        return [
+            report if report.is_final else report.merged(examine(statement, instance, points))
+            for report, statement, points in zip(reports, self.statements, self.grids)
+        ]
+
+    def merged(self, earlier: list[Report], later: list[Report]) -> list[Report]:
+        return [old if old.is_final else old.merged(new) for old, new in zip(earlier, later)]
+
+    def restarted(self, reports: list[Report]) -> list[Report]:
+        # A statement that has fallen is not tried again; its report here is never read.
+        return [
+            Report(old.statement, error=Case(Instance(None), {})) if old.is_final else new
+            for old, new in zip(reports, self.nothing())
+        ]
+
+    def is_final(self, result: list[Report]) -> bool:
+        return all(report.is_final for report in result)
+
+
+def searchable(statements: Iterable[Statement]) -> list[Statement]:
+    """The statements that are about one chain or graph."""
+    found = [s for s in statements if s.subjects and not takes_tuples(s.subjects)]
+    if not found:
+        raise InvalidInput("none of these statements takes a chain or a graph")
+    return found
+
+
+@overload
+def search(statements: Statement, instances: Any, **options: Any) -> Report: ...
+@overload
+def search(
+    statements: Source | Iterable[Statement], instances: Any, **options: Any
+) -> list[Report]: ...
+def search(  # type: ignore[misc]
+    statements: Any,
+    instances: Any,
+    *,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    skip: int = 0,
+    effort: str = "default",
+    progress: Callable[[int], object] | None = None,
+) -> Any:
+    """Find the first counterexample to a statement, or to each of a list or a file of them.
+
+    `instances` is any iterable of chains or graphs, such as `all_graphs`, `all_trees`, `all_chains`
+    or `read_graph6` give; it is read as it is needed. `jobs` local processes share the work, or
+    any `concurrent.futures.Executor` does, and the reports are the same either way. `progress` is
+    called with the number of instances done. Ctrl-C raises `SearchInterrupted`, which gives the
+    `skip` that continues the search.
+
+    >>> @em.statement
+    ... def hitting_is_quadratic(chain):
+    ...     return em.at_most(em.largest_hitting_time(chain), (chain.size - 1) ** 2)
+    >>> em.search(hitting_is_quadratic, em.all_graphs(7)).counterexample
+    <graph DJc (5 vertices, 5 edges): 18 <= 16>
+    """
+    is_single = isinstance(statements, Statement)
+    if isinstance(statements, (str, os.PathLike)):
+        statements = searchable(catalogue(statements))
+    elif not (is_single or isinstance(statements, Iterable)):
+        raise InvalidInput(
+            f"{brief(statements)} is not a statement; decorate it with @em.statement"
+        )
+    fold = Refutation.at_effort([statements] if is_single else statements, effort)
+    reports = list(map(raise_errors, Sweep(fold, jobs, executor, skip, progress).over(instances)))
+    return reports[0] if is_single else reports

@@ -1,0 +1,255 @@
+"""Statements: a claim written as a function, with its hypotheses, grids and instances."""
+
+import inspect
+import numbers
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import product
+from typing import Any, overload
+
+from exactmix.errors import InvalidInput, brief
+from exactmix.numbers.reading import exact, read_rational
+from exactmix.verification.relations import Trivial
+
+__all__ = ["Statement", "by_effort", "statement"]
+
+EFFORTS = ("quick", "default", "thorough")
+ERRATUM_KINDS = {
+    "substance": "error of substance",
+    "degenerate": "degenerate case",
+    "notation": "slip of notation",
+}
+
+Body = Callable[..., Any]
+
+
+def by_effort(quick: Any, default: Any, thorough: Any) -> Callable[[str], Any]:
+    """A grid or a list of instances that grows with the effort asked for.
+
+    >>> em.by_effort([2], [2, 3], range(2, 20))("default")
+    [2, 3]
+    """
+    return {"quick": quick, "default": default, "thorough": thorough}.__getitem__
+
+
+def require_effort(effort: str) -> None:
+    if effort not in EFFORTS:
+        raise InvalidInput(f"the effort is one of {', '.join(EFFORTS)}, not {brief(effort)}")
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a report says about its statement, without the code."""
+
+    id: str
+    aliases: tuple[str, ...]
+    name: str
+    sentence: str
+    formula: str
+    hypotheses: tuple[str, ...]
+    erratum_kind: str = ""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.aliases)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A predicate, and the arguments of the statement that it is asked about."""
+
+    predicate: Body
+    arguments: tuple[str, ...]
+    name: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Statement:
+    """A claim that can be checked on instances. `em.statement` makes one."""
+
+    description: Description
+    body: Body
+    subjects: tuple[str, ...]
+    hypotheses: tuple[Hypothesis, ...]
+    grids: Mapping[str, Any]
+    over: Any
+    is_general: bool
+    max_states: int | None
+    trivial: Trivial
+    errata: list["Statement"] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.description.id
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        return self.description.aliases
+
+    @cached_property
+    def instance_names(self) -> frozenset[str]:
+        """The parameters, of the statement or of a hypothesis, that an instance fills."""
+        asked = {name for hypothesis in self.hypotheses for name in hypothesis.arguments}
+        return frozenset({*self.subjects, *asked} - self.grids.keys())
+
+    def __repr__(self) -> str:
+        return f"<statement {self.id}>"
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.body(*arguments, **keywords)
+
+    def grid_points(self, effort: str) -> list[dict[str, Any]]:
+        """Every combination of the parameters' values."""
+        grids = [_read_grid(name, grid, effort) for name, grid in self.grids.items()]
+        return [dict(zip(self.grids, values)) for values in product(*grids)]
+
+    def as_printed(self, *ids: str, kind: str, **options: Any) -> Callable[[Body], "Statement"]:
+        """Attach the form in which a text prints this statement, which every run must refute.
+
+        The ids default to the statement's own. `kind` is "substance", "degenerate" or "notation".
+        The other options are those of `em.statement`, and nothing is inherited. Where the printed
+        claim is a limit, the function yields the trend that speaks against it.
+        """
+        if kind not in ERRATUM_KINDS:
+            raise InvalidInput(f"kind is one of {', '.join(ERRATUM_KINDS)}, not {brief(kind)}")
+        if strangers := set(ids) - set(self.description.ids):
+            raise InvalidInput(f"{min(strangers)} is not an id of the statement {self.id}")
+
+        def attach(body: Body) -> Statement:
+            self.errata.append(_build(ids or (self.id,), body, erratum_kind=kind, **options))
+            return self.errata[-1]
+
+        return attach
+
+
+@overload
+def statement(body: Body, /) -> Statement: ...
+@overload
+def statement(
+    *ids: str,
+    requires: Iterable[Body] = ...,
+    over: Any = ...,
+    formula: str = ...,
+    trivial: Trivial = ...,
+    general: bool | None = ...,
+    max_states: int | None = ...,
+    **grids: Any,
+) -> Callable[[Body], Statement]: ...
+def statement(*ids: Any, **options: Any) -> Any:
+    """Make a statement of a function that returns or yields relations.
+
+    The positional arguments are its id and aliases; the id defaults to the function's name.
+    `requires` lists the hypotheses, `over` gives its own instances, `formula` is LaTeX, and
+    `trivial` is the range (low, high) that its bounds should beat. `general=False` keeps it from
+    `check(chain=...)`, and `max_states` skips larger chains. Any other keyword is a grid of values
+    for the parameter of that name. The function's remaining parameters receive the instance.
+
+    >>> @em.statement(requires=[em.is_irreducible], t=[1, 2, 3])
+    ... def distance_never_grows(chain, t):
+    ...     return em.at_most(em.distance(chain, t), em.distance(chain, t - 1))
+    >>> em.verify(distance_never_grows, [nx.petersen_graph()]).verdict
+    'holds'
+    """
+    if len(ids) == 1 and callable(ids[0]):
+        return _build((), ids[0], **options)
+    return partial(_build, ids, **options)
+
+
+def _build(
+    ids: tuple[str, ...],
+    body: Body,
+    /,
+    *,
+    requires: Iterable[Body] = (),
+    over: Any = None,
+    formula: str = "",
+    trivial: Trivial = None,
+    general: bool | None = None,
+    max_states: int | None = None,
+    erratum_kind: str = "",
+    **grids: Any,
+) -> Statement:
+    name = body.__name__
+    if not all(isinstance(text, str) for text in ids):
+        raise InvalidInput(f"the ids of {name} must be strings, not {brief(ids)}")
+    if unknown := grids.keys() - inspect.signature(body).parameters.keys():
+        raise InvalidInput(f"{name} has no parameter named {min(unknown)}")
+    subjects = tuple(parameter for parameter in required_parameters(body) if parameter not in grids)
+    predicates = [requires] if callable(requires) else requires
+    hypotheses = tuple(_hypothesis(predicate, subjects, grids) for predicate in predicates)
+    identifier, *aliases = ids or (name,)
+    description = Description(
+        id=identifier,
+        aliases=tuple(aliases),
+        name=name,
+        sentence=" ".join((body.__doc__ or "").split()),
+        formula=formula,
+        hypotheses=tuple(hypothesis.name for hypothesis in hypotheses),
+        erratum_kind=erratum_kind,
+    )
+    return Statement(
+        description=description,
+        body=body,
+        subjects=subjects,
+        hypotheses=hypotheses,
+        # An iterator would be spent by the first run.
+        grids={key: _lasting(grid) for key, grid in grids.items()},
+        over=_lasting(over),
+        is_general=(subjects == ("chain",) or (len(subjects) == 1 and over is None))
+        if general is None
+        else general,
+        max_states=max_states,
+        trivial=trivial,
+    )
+
+
+def _lasting(values: Any) -> Any:
+    return list(values) if hasattr(values, "__next__") else values
+
+
+def required_parameters(function: Body) -> tuple[str, ...]:
+    return tuple(
+        name
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.default is parameter.empty
+        and parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+    )
+
+
+def _hypothesis(predicate: Body, subjects: tuple[str, ...], grids: Mapping[str, Any]) -> Hypothesis:
+    if not callable(predicate):
+        raise InvalidInput(f"a hypothesis is a function, not {brief(predicate)}")
+    # networkx calls its argument G.
+    asked = tuple("graph" if name == "G" else name for name in required_parameters(predicate))
+    known = {*subjects, *grids, *(["chain", "graph"] if subjects else [])}
+    if not known.issuperset(asked):
+        if len(asked) > len(subjects):
+            raise InvalidInput(
+                f"a hypothesis asks for {', '.join(asked)}, which the statement does not have"
+            )
+        asked = subjects[: len(asked)]
+    name = getattr(predicate, "__name__", "<lambda>")
+    words = "a further condition" if name == "<lambda>" else name.removeprefix("is_")
+    return Hypothesis(predicate, asked, re.sub("_+", " ", words).strip())
+
+
+def _read_grid(name: str, grid: Any, effort: str) -> list[Any]:
+    values = grid(effort) if callable(grid) else grid
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
+    return [_read_value(name, value) for value in values]
+
+
+def _read_value(name: str, value: Any) -> Any:
+    if isinstance(value, int):
+        return value
+    if hasattr(value, "__index__") and not hasattr(value, "__len__"):
+        return int(value)
+    if isinstance(value, str):
+        try:
+            return exact(read_rational(value, name))
+        except InvalidInput:
+            return value
+    return exact(value) if isinstance(value, numbers.Number) else value

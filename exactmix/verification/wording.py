@@ -1,0 +1,79 @@
+"""Values in the words of a report."""
+
+from collections.abc import Mapping, Set
+from fractions import Fraction
+from typing import Any
+
+from exactmix.chain.core import Chain
+from exactmix.chain.results import Matrix
+from exactmix.formatting.text import format as format_number, shorten
+from exactmix.verification.sides import is_symbolic
+
+_SHORT = 24
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, (bool, Chain, Mapping)):
+        return False
+    return (
+        isinstance(value, (int, float, Fraction))
+        or hasattr(value, "to_sympy")
+        or is_symbolic(value)
+    )
+
+
+def show(value: Any) -> str:
+    """Write a value exactly and in full."""
+    return _write(value, format_number)
+
+
+def show_short(value: Any) -> str:
+    """Write a value for a table: a long or irrational number as `~` and six digits."""
+    text = _write(value, _short_number)
+    return text if len(text) <= 3 * _SHORT else f"{text[: 3 * _SHORT - 3]}..."
+
+
+def show_both(value: Any) -> str:
+    """Write a value exactly, followed by its decimal where that is easier to read."""
+    full, short = show(value), show_short(value)
+    return f"{full} ({short})" if short.startswith("~") else full
+
+
+def _short_number(value: Any) -> str:
+    if isinstance(value, float):
+        return format_number(value)
+    if isinstance(value, int):
+        return shorten(value, _SHORT)
+    if is_symbolic(value):
+        return format_number(value)
+    if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < 10**7:
+        return format_number(value)
+    return f"~{format_number(value, 6)}"
+
+
+def _write(value: Any, number: Any) -> str:
+    if _is_number(value):
+        return str(number(value))
+    if isinstance(value, Chain):
+        if value.size > 12:
+            return repr(value)
+        value = [[value[x, y] for y in value.states] for x in value.states]
+    if isinstance(value, Matrix):
+        value = value.to_lists()
+    if isinstance(value, Mapping):
+        pairs = (f"{_write(key, number)}: {_write(entry, number)}" for key, entry in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, Set):
+        return f"{{{', '.join(sorted(_write(member, number) for member in value))}}}"
+    if isinstance(value, (list, tuple)):
+        listed = ", ".join(_write(entry, number) for entry in value)
+        return f"[{listed}]" if isinstance(value, list) else f"({listed})"
+    return getattr(value, "__name__", None) or str(value)
+
+
+def show_details(details: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={show_short(value)}" for name, value in details.items())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,103 @@
+"""Running tasks here, in local processes or on an executor, with results in their order."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import cloudpickle
+
+from exactmix import budget
+from exactmix.errors import ExactmixError, InvalidInput
+from exactmix.numbers.reading import read_count
+
+
+class WorkerDied(ExactmixError):
+    """A worker ended in the middle of a task."""
+
+
+def available_cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def _ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def _local_processes(jobs: int) -> Iterator[Executor]:
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, initializer=_ignore_interrupts)
+    try:
+        yield pool
+    finally:
+        # Whatever still runs is not wanted, and a long call into FLINT would not stop when asked.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+@lru_cache(maxsize=4)
+def _unpack(parcel: bytes) -> Any:
+    return pickle.loads(parcel)
+
+
+def _run(parcel: bytes, task: Any) -> Any:
+    work, limits = _unpack(parcel)
+    with budget.limits(**limits._asdict()):
+        return work(task)
+
+
+def _on_executor(
+    work: Callable[[Any], Any], tasks: Iterable[Any], executor: Executor, ahead: int
+) -> Iterator[Any]:
+    # The code travels by value, so a worker needs no copy of the user's file.
+    parcel = cloudpickle.dumps((work, budget.current_limits()))
+    pending: deque[Future[Any]] = deque()
+    try:
+        unread = None
+        try:
+            for task in tasks:
+                pending.append(executor.submit(_run, parcel, task))
+                while pending and (len(pending) >= ahead or pending[0].done()):
+                    yield pending.popleft().result()
+        except InvalidInput as error:
+            # A single process would have finished the earlier tasks before it met the bad input.
+            unread = error
+        while pending:
+            yield pending.popleft().result()
+        if unread:
+            raise unread
+    except BrokenExecutor:
+        raise WorkerDied("a worker process died, perhaps for lack of memory") from None
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def results_in_order(
+    work: Callable[[Any], Any],
+    tasks: Iterable[Any],
+    jobs: int = 1,
+    executor: Executor | None = None,
+    ahead: int = 0,
+) -> Generator[Any, None, None]:
+    """Yield `work(task)` for each task, with at most `ahead` of them submitted and unread.
+
+    Closing the generator stops the work.
+    """
+    jobs = read_count(jobs, "jobs", 1)
+    if executor is not None:
+        yield from _on_executor(work, tasks, executor, ahead or max(32, 4 * jobs))
+    elif jobs == 1:
+        yield from map(work, tasks)
+    else:
+        with _local_processes(jobs) as pool:
+            yield from _on_executor(work, tasks, pool, ahead or 4 * jobs)

@@ -1,0 +1,55 @@
+"""The texts that the catalogue draws on, and how an id cites them."""
+
+import re
+
+import exactmix as em
+
+INTRODUCTION = """\
+The claims come from an excerpt of Levin, Peres and Wilmer, *Markov Chains and Mixing Times* (LPW), \
+from the essay *Markov chains with a large finite state space* (2003), and from standard results \
+in chapters that the excerpt lacks. We read scans: of the first edition of the book, and of the \
+essay. Later editions may differ. Text that the scan has damaged is repaired and is not counted as \
+an erratum. Whether a slip is the text's or the scan's is a model-labelled judgement."""
+
+NOT_CHECKABLE = {
+    "lpw-exer-4.2": "It is a limit statement about arbitrary bounded sequences.",
+    "lpw-lem-18.1": "It equates two limits, and no finite instance bears on that.",
+    "lpw-ex-18.7": "It is a limit, and the excerpt ends within it. Its finite core is lpw-eq-18.20.",
+    "essay-4.2-flows": "The essay states neither a definition nor a bound.",
+    "essay-4.4-ramanujan-conductance": "It concerns an infinite family and states no bound.",
+    "essay-5-type-implies-cutoff": "It is an implication between limits, with no finite content.",
+    "essay-5-threshold-weaker": "It is a remark on two definitions.",
+    "essay-eq-19": "It is an assumption, supported by a heuristic.",
+    "essay-5.2-lp-extension": "The essay does not state the times that it refers to.",
+    "essay-6.1-sn-optimal": "It reports a conjecture and gives no formula.",
+}
+
+_KINDS = {
+    "cor": "Corollary {}",
+    "eq": "equation ({})",
+    "ex": "Example {}",
+    "exer": "Exercise {}",
+    "lem": "Lemma {}",
+    "prop": "Proposition {}",
+    "rem": "Remark {}",
+    "sec": "Section {}",
+    "thm": "Theorem {}",
+}
+# The essay numbers its equations straight through: this is the last one of each section.
+_LAST_EQUATION = {"1": 2, "2": 9, "3": 13, "4": 18, "5": 20, "6": 24}
+
+
+def cite(identifier: str) -> em.Citation:
+    """Read the source, the chapter and the number from an id.
+
+    A final letter only tells apart the claims under one number, so it is not cited.
+    """
+    if found := re.fullmatch(r"lpw-([a-z]+)-(([0-9]+)[0-9.]*)[a-z]?", identifier):
+        kind, number, chapter = found.groups()
+        return em.Citation("lpw", chapter, f"LPW, {_KINDS[kind].format(number)}")
+    if found := re.fullmatch(r"essay-eq-([0-9]+)", identifier):
+        section = next(key for key, last in _LAST_EQUATION.items() if int(found[1]) <= last)
+        return em.Citation("essay", section, f"Essay, equation ({found[1]})")
+    if found := re.match(r"essay-(([0-9]+)[0-9.]*)-", identifier):
+        return em.Citation("essay", found[2], f"Essay, Section {found[1]}")
+    return em.Citation("standard", "", "Standard result")

@@ -1,0 +1,112 @@
+"""One case for each statement, named topic/id: `-k topic` runs one module's statements."""
+
+import ast
+import inspect
+import pickle
+import pkgutil
+import textwrap
+from dataclasses import replace
+
+import networkx as nx
+import pytest
+from latex2mathml.converter import convert_to_element
+
+import exactmix as em
+from exactmix import proofs
+
+CLAIM_MAKERS = {"at_most", "less_than", "at_least", "greater_than", "equal"}
+CLAIM_MAKERS |= {"rising", "falling", "approaching", "settling"}
+
+
+def cases():
+    for module in pkgutil.iter_modules(proofs.__path__):
+        try:
+            statements = em.catalogue(f"{proofs.__name__}.{module.name}")
+        except em.InvalidInput as error:
+            # One broken topic should not hide the others.
+            if "has no statements" not in str(error):
+                yield pytest.param(error, id=module.name)
+            continue
+        yield from (pytest.param(s, id=f"{module.name}/{s.id}") for s in statements)
+
+
+@pytest.fixture(scope="module")
+def strangers():
+    """Chains that no pool holds, with states that are not 0..n-1."""
+    weights = [[2, 1, 0, 3], [1, 0, 2, 0], [0, 2, 1, 1], [3, 0, 1, 0]]
+    directed = [[4, 1, 2], [0, 3, 2], [1, 1, 2]]
+    return {
+        "lazy weighted walk": em.lazy(em.Chain.from_weights(weights, ["d", (0, 1), "a", 7])),
+        "directed chain": em.Chain.from_weights(directed, ["sun", "rain", "snow"]),
+        "periodic walk": em.Chain.from_graph(nx.Graph(["ba", "ac"])),
+        "absorbing chain": em.Chain({"on": {"on": "1/3", "off": "2/3"}, "off": {"off": 1}}),
+    }
+
+
+def check_it_reads_well(statement):
+    for description in (statement.description, *(e.description for e in statement.errata)):
+        assert description.sentence.endswith("."), f"{description.name} needs one sentence"
+        assert description.formula, f"{description.name} needs a formula"
+        assert "a further condition" not in description.hypotheses, "name the hypotheses"
+        texts = [element.text or "" for element in convert_to_element(description.formula).iter()]
+        assert not [text for text in texts if text.startswith("\\")], "LaTeX that is not rendered"
+    assert statement.over is not None or not statement.subjects, "name the instances with over="
+
+
+def check_every_claim_is_reached(statement, report):
+    lines, first = inspect.getsourcelines(statement.body)
+    written = {
+        first + node.lineno - 1
+        for node in ast.walk(ast.parse(textwrap.dedent("".join(lines))))
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in CLAIM_MAKERS
+    }
+    unreached = written - {line for line, _ in report.parts}
+    assert not unreached, f"no instance reaches the claims on lines {sorted(unreached)}"
+
+
+def check_it_can_fail(statement, report):
+    """Run it again with one claim negated at a time, on a case where that claim was made."""
+    for key, part in report.parts.items():
+
+        def negated(*, _key=key, **arguments):
+            found = statement.body(**arguments)
+            for claim in [found] if isinstance(found, (em.Relation, em.Trend)) else found:
+                if (claim.line, claim.label) == _key:
+                    yield claim.negated()
+                    return
+
+        grids = {name: [value] for name, value in part.case.parameters.items()}
+        mutant = replace(statement, body=negated, grids=grids, errata=[])
+        outcome = em.verify(mutant, [part.case.instance] if statement.subjects else None)
+        is_trend = isinstance(part.case.relation, em.Trend)
+        assert outcome.verdict == ("undecided" if is_trend else "refuted"), part.case
+
+
+def check_bounds_beat_the_trivial_one(statement, report):
+    for part in report.parts.values():
+        claim = part.case.relation
+        if isinstance(claim, em.Relation) and claim.is_inequality:
+            trivial = claim.trivial or statement.trivial
+            assert trivial, f"line {claim.line}: give trivial=(low, high), or the reason for none"
+            is_excused = isinstance(trivial, str) and len(trivial.split()) >= 4
+            assert part.beats_trivial or is_excused, f"line {claim.line} never beats {trivial}"
+
+
+@pytest.mark.parametrize("statement", list(cases()))
+def test_statement(statement, strangers):
+    if isinstance(statement, Exception):
+        raise statement
+    check_it_reads_well(statement)
+    report = em.verify(statement)
+    assert report.is_as_expected, str(report)
+    assert not report.too_large, report.too_large_reason
+    assert pickle.loads(pickle.dumps(report)).verdict == report.verdict
+    check_every_claim_is_reached(statement, report)
+    check_it_can_fail(statement, report)
+    check_bounds_beat_the_trivial_one(statement, report)
+    for printed, erratum in zip(statement.errata, report.errata):
+        if erratum.verdict == "trend":
+            check_it_can_fail(printed, erratum)
+    if statement.is_general:
+        elsewhere = em.verify(statement, strangers, effort="quick")
+        assert elsewhere.verdict in ("holds", "trend", "not-applicable"), str(elsewhere)
