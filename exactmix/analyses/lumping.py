@@ -38,8 +38,8 @@ def _read_partition(space: StateSpace, partition: Sequence[Any]) -> Blocks:
 def _read_blocks(chain: Chain, key: Any) -> Blocks:
     """The positions in each block, under the block's name."""
     space = require_chain(chain).space
-    if isinstance(key, list | tuple) and all(isinstance(item, Set | list | range) for item in key):
-        return _read_partition(space, key)
+    if isinstance(key, list | tuple | Set) and all(isinstance(x, Set | list | range) for x in key):
+        return _read_partition(space, list(key))
     blocks: Blocks = {}
     for i, name in enumerate(space.listed(key)):
         require_hashable(name, "the name of a block")

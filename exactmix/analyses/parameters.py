@@ -1,7 +1,7 @@
 """Reading the parameters of a family or a construction, and checking its size."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from flint import fmpq
@@ -51,6 +51,13 @@ def read_list(values: object, name: str) -> list[Any]:
     return list(values)
 
 
+def read_sequence(values: object, name: str) -> list[Any]:
+    """The items of a collection whose order has a meaning."""
+    if isinstance(values, Mapping | Set):
+        raise InvalidInput(f"{name} must be a list, in order: got {brief(values)}")
+    return read_list(values, name)
+
+
 def require_hashable(value: object, name: str) -> None:
     try:
         hash(value)
@@ -93,15 +100,15 @@ def read_shares(weights: object, count: int) -> list[Scalar]:
     """The probability of choosing each of `count` chains: equal, or in proportion to weights."""
     if weights is None:
         return [fmpq(1, count)] * count
-    listed = read_list(weights, "weights")
-    if len(listed) != count or isinstance(weights, Mapping):
+    listed = read_sequence(weights, "weights")
+    if len(listed) != count:
         raise InvalidInput(f"weights must list one number for each of the {count} chains")
     read = [read_positive(weight, "a weight", or_zero=True) for weight in listed]
     return normalized(read, "the weights")
 
 
 def read_chains(chains: object) -> list[Chain]:
-    listed = [require_chain(chain) for chain in read_list(chains, "chains")]
+    listed = [require_chain(chain) for chain in read_sequence(chains, "chains")]
     if not listed:
         raise InvalidInput("chains is empty")
     return listed

@@ -1,7 +1,6 @@
 """Walks on the integers modulo n, and on the torus."""
 
 import itertools
-import numbers
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
@@ -12,7 +11,7 @@ from exactmix.analyses.parameters import count_tuples, read_law, read_probabilit
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers.reading import read_count
+from exactmix.numbers.reading import read_count, read_rational
 from exactmix.numbers.scalars import Scalar
 
 __all__ = ["chung_diaconis_graham", "cycle", "cyclic_walk", "torus", "two_jump_cycle"]
@@ -21,9 +20,10 @@ Increments = Mapping[int, object] | Iterable[int]
 
 
 def _read_integer(value: object, name: str) -> int:
-    if not isinstance(value, numbers.Rational) or value.denominator != 1:
+    number = read_rational(value, name)
+    if number.q != 1:
         raise InvalidInput(f"{name} must be an integer: got {brief(value)}")
-    return int(value.numerator)
+    return int(number.p)
 
 
 def _affine_walk(n: int, multiplier: int, increments: Mapping[int, Scalar]) -> Chain:

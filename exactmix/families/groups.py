@@ -12,7 +12,13 @@ from flint import fmpz
 
 from exactmix import budget
 from exactmix.analyses.building import chain_of_maps, summed
-from exactmix.analyses.parameters import read_law, read_list, read_probability, require_listing
+from exactmix.analyses.parameters import (
+    read_law,
+    read_list,
+    read_probability,
+    require_hashable,
+    require_listing,
+)
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
@@ -62,6 +68,8 @@ def _walk(law: Mapping[Any, Scalar], multiply: Multiply, elements: Sequence[Any]
     """The walk x -> g x on the listed elements."""
     require_listing(_JOB, len(elements), len(law))
     space = StateSpace.checked(elements)
+    if not elements:
+        raise InvalidInput("the group is empty")
     index = space.index
     images = []
     for g in law:
@@ -137,6 +145,8 @@ def group_walk(
     product = operator.mul if multiply is None else multiply
     if not callable(product):
         raise InvalidInput(f"multiply must be a function of two elements: got {brief(product)}")
+    step = next(iter(law))
+    require_hashable(product(step, step), "a product of two elements")
     elements = _generated(list(law), product) if group is None else read_list(group, "group")
     return _walk(law, product, elements)
 

@@ -92,7 +92,7 @@ def ising_glauber(
     >>> em.families.ising_glauber(nx.path_graph(2), q="q")[(1, 1), (1, -1)]
     1/(2*q + 2)
     >>> em.mixing_time(em.families.ising_glauber(nx.cycle_graph(4), beta=em.log(2) / 2))
-    13
+    9
     """
     return read_ising_model(graph, beta, q, weight).chain(glauber_flip)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from exactmix.analyses.parameters import read_list, read_probability, require_listing
+from exactmix.analyses.parameters import read_probability, read_sequence, require_listing
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput
@@ -57,7 +57,7 @@ def birth_and_death(up: Iterable[object], down: Iterable[object]) -> Chain:
     >>> print(chain[1, 0], chain[1, 1], chain[1, 2])
     1/4 5/12 1/3
     """
-    rises, falls = read_list(up, "up"), read_list(down, "down")
+    rises, falls = read_sequence(up, "up"), read_sequence(down, "down")
     if len(rises) != len(falls):
         raise InvalidInput(
             f"up has {len(rises)} entries and down has {len(falls)}: "

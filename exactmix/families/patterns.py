@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from typing import Any
 
 from flint import fmpq
 
@@ -39,7 +40,7 @@ def coin_pattern(pattern: str | Iterable[str] = "HTH", p: object = Fraction(1, 2
     """
     letters = _read_letters(p)
     is_one = isinstance(pattern, str) or not isinstance(pattern, Iterable)
-    words = [pattern] if is_one else list(pattern)
+    words: list[Any] = [pattern] if is_one else list(pattern)
     if not words:
         raise InvalidInput("there is no pattern to wait for")
     for word in words:

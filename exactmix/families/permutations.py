@@ -2,17 +2,17 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.building import chain_of_moves
-from exactmix.analyses.parameters import read_list, read_positive, require_listing
+from exactmix.analyses.parameters import read_positive, read_sequence, require_listing
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief
+from exactmix.families.cycle_types import cycle_types, transposed_types
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.scalars import Scalar, sign
 
@@ -58,7 +58,7 @@ def permutation_metropolis(
     budget.require(job, digits=n * n.bit_length() // 4)
     require_listing(job, math.factorial(n), math.comb(n, 2), n)
     chances = _transposition_chances(n, theta)
-    centre = list(range(n)) if center is None else read_list(center, "center")
+    centre = list(range(n)) if center is None else read_sequence(center, "center")
     if len(centre) != n or any(value not in centre for value in range(n)):
         raise InvalidInput(f"center must be a permutation of 0..{n - 1}: got {brief(center)}")
     inverse = [centre.index(value) for value in range(n)]
@@ -74,14 +74,6 @@ def permutation_metropolis(
     return chain_of_moves(tuple(itertools.permutations(range(n))), moves, chances.__getitem__)
 
 
-def _partitions(n: int, largest: int) -> Iterator[Ints]:
-    if n == 0:
-        yield ()
-    for first in range(1, min(n, largest) + 1):
-        for rest in _partitions(n - first, first):
-            yield (first, *rest)
-
-
 def cycle_type_metropolis(n: int, theta: object = Fraction(1, 2)) -> Chain:
     """The cycle type of `permutation_metropolis(n, theta)`, which is a Markov chain itself.
 
@@ -92,25 +84,10 @@ def cycle_type_metropolis(n: int, theta: object = Fraction(1, 2)) -> Chain:
     1/3
     """
     n = read_count(n, "n", 1)
-    job = "listing the cycle types"
-    budget.require(job, states=n)
-    require_listing(job, int(fmpz(n).partitions_p()), n, n)
-    chances = _transposition_chances(n, theta)
-
-    def replaced(state: Ints, old: Ints, new: Ints) -> Ints:
-        lengths = [*state, *new]
-        for length in old:
-            lengths.remove(length)
-        return tuple(sorted(lengths, reverse=True))
+    states, chances = cycle_types(n), _transposition_chances(n, theta)
 
     def moves(state: Ints) -> Iterator[tuple[Ints, tuple[int, int]]]:
-        counts = Counter(state)
-        for a, count in counts.items():
-            for part in range(1, a // 2 + 1):
-                ways = count * (part if 2 * part == a else a)
-                yield replaced(state, (a,), (part, a - part)), (_SPLIT, ways)
-        for a, b in itertools.combinations_with_replacement(counts, 2):
-            if pairs := math.comb(counts[a], 2) if a == b else counts[a] * counts[b]:
-                yield replaced(state, (a, b), (a + b,)), (_MERGE, pairs * a * b)
+        for target, ways in transposed_types(state):
+            yield target, (_SPLIT if len(target) > len(state) else _MERGE, ways)
 
-    return chain_of_moves(tuple(_partitions(n, n)), moves, lambda kind: chances[kind[0]] * kind[1])
+    return chain_of_moves(states, moves, lambda kind: chances[kind[0]] * kind[1])

@@ -53,6 +53,8 @@ def test_any_product_will_do():
     [
         (([(1, 2, 3)],), "not a permutation"),
         (([[1, 0]],), "hashable"),
+        (([(1, 0)], None, []), "group is empty"),
+        (([1], lambda g, x: [g]), "hashable"),
         (([2],), "pass `multiply`"),
         ((["a"],), "pass `multiply`"),
         (([2], lambda g, x: g * x % 6, range(6)), "not a group"),

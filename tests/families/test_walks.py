@@ -173,6 +173,7 @@ def test_a_symbol_can_be_given_its_value_later(family):
         (lambda: families.two_state("1/2", -1), "q is a probability"),
         (lambda: families.birth_and_death([1], [1, 1]), "1 entries and down has 2"),
         (lambda: families.birth_and_death([1, "2/3"], ["1/2", 1]), "from state 1.*7/6"),
+        (lambda: families.birth_and_death({0: 1}, {1: 1}), "up must be a list"),
         (lambda: families.birth_and_death(3, 4), "up must be a collection"),
         (lambda: families.cyclic_walk(4, {1: "1/3"}), "add up to 1/3"),
         (lambda: families.cyclic_walk(4, []), "steps is empty"),
