@@ -25,7 +25,7 @@ try:
     from hypothesis import strategies as st
 except ImportError as error:
     raise ImportError(
-        'exactmix.strategies needs Hypothesis: run pip install ".[strategies]" in a clone of exactmix'
+        'exactmix.strategies needs Hypothesis: run pip install ".[strategies]" in a clone'
     ) from error
 
 Weights = list[list[int]]
@@ -219,7 +219,7 @@ def _usual_instances(statement: Statement) -> st.SearchStrategy[Any]:
     if set(GRAPH_NAMES) & statement.instance_names:
         return connected_graphs(2)
     kinds = (chains, irreducible_chains, reversible_chains, lazy_chains, birth_and_death_chains)
-    return st.one_of(kind(2) for kind in (*kinds, absorbing_chains, doubly_stochastic_chains))
+    return st.one_of([kind(2) for kind in (*kinds, absorbing_chains, doubly_stochastic_chains)])
 
 
 def property_test(

@@ -5,16 +5,16 @@ import re
 import exactmix as em
 
 INTRODUCTION = """\
-The claims come from an excerpt of Levin, Peres and Wilmer, *Markov Chains and Mixing Times* (LPW), \
-from the essay *Markov chains with a large finite state space* (2003), and from standard results \
-in chapters that the excerpt lacks. We read scans: of the first edition of the book, and of the \
-essay. Later editions may differ. Text that the scan has damaged is repaired and is not counted as \
-an erratum. Whether a slip is the text's or the scan's is a model-labelled judgement."""
+The claims come from an excerpt of Levin, Peres and Wilmer, *Markov Chains and Mixing Times* \
+(LPW), from the essay *Markov chains with a large finite state space* (2003), and from standard \
+results in chapters that the excerpt lacks. We read a scan of the first edition of the book, and \
+a scan of the essay. Later editions may differ. Text that a scan has damaged is repaired and is \
+not an erratum. Whether a slip is the text's or the scan's is a model-labelled judgement."""
 
 NOT_CHECKABLE = {
     "lpw-exer-4.2": "It is a limit statement about arbitrary bounded sequences.",
     "lpw-lem-18.1": "It equates two limits, and no finite instance bears on that.",
-    "lpw-ex-18.7": "It is a limit, and the excerpt ends within it. Its finite core is lpw-eq-18.20.",
+    "lpw-ex-18.7": "It is a limit, cut short in the excerpt. Its finite core is lpw-eq-18.20.",
     "essay-4.2-flows": "The essay states neither a definition nor a bound.",
     "essay-4.4-ramanujan-conductance": "It concerns an infinite family and states no bound.",
     "essay-5-type-implies-cutoff": "It is an implication between limits, with no finite content.",

@@ -101,8 +101,8 @@ class Catalogue:
     def select(self, *patterns: str) -> list[Statement]:
         """The statements that match any of the patterns, or all of them if there is none.
 
-        A pattern is an id or a name, an id without the letter of its parts, a wildcard (`lpw-thm-*`),
-        a source (`lpw`), a chapter (`lpw:12`), or else a word of a topic, a name or a sentence.
+        A pattern is an id or a name, an id without the letter of its parts, a wildcard, a source
+        (`lpw`), a chapter (`lpw:12`), or else a word of a topic, a name or a sentence.
         """
         chosen = {statement for pattern in patterns for statement in self._matching(pattern)}
         return [statement for statement in self if statement in chosen or not patterns]

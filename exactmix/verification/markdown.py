@@ -47,8 +47,8 @@ def listing(statements: Sequence[Statement], catalogue: Catalogue) -> str:
             blocks.append(f"False as printed: {escape(', '.join(false))}." if false else "")
     if catalogue.not_checkable and len(statements) == len(catalogue):
         rows = (
-            f"| {escape(identifier)} | {escape(catalogue.cite(identifier).text)} | {escape(reason)} |"
-            for identifier, reason in catalogue.not_checkable.items()
+            f"| {escape(name)} | {escape(catalogue.cite(name).text)} | {escape(reason)} |"
+            for name, reason in catalogue.not_checkable.items()
         )
         table = "\n".join(["| Id | Source | Reason |", "|---|---|---|", *rows])
         blocks += ["## Claims that cannot be checked", table]

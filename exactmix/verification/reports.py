@@ -184,7 +184,7 @@ class Report:
 
     @property
     def is_as_expected(self) -> bool:
-        """Whether the statement stood and its printed forms fell; for a printed form, that it fell."""
+        """Whether a statement stood and its printed forms fell, or a printed form fell."""
         expected = ("refuted" if self.statement.erratum_kind else "holds", "trend")
         return self.verdict in expected and all(report.is_as_expected for report in self.errata)
 
