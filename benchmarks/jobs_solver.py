@@ -102,7 +102,9 @@ def storm_hitting_times(weights: Weights, environment: Any) -> Run:
     import stormpy
 
     model, query = storm_model(weights, 0), stormpy.parse_property('T=? [F "goal"]')
-    return lambda: list(stormpy.model_checking(model, query, environment=environment).get_values())
+    return lambda: list(
+        stormpy.model_checking(model, query, environment=environment).get_value_vector()
+    )
 
 
 def our_model_file(label: str, path: Path) -> Run:
@@ -122,7 +124,9 @@ def storm_model_file(label: str, path: Path, environment: Any) -> Run:
 
     def run() -> list[Any]:
         model = stormpy.build_model_from_drn[stormpy.Rational](str(path))
-        return list(stormpy.model_checking(model, query, environment=environment).get_values())
+        return list(
+            stormpy.model_checking(model, query, environment=environment).get_value_vector()
+        )
 
     return run
 

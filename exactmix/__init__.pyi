@@ -25,6 +25,13 @@ from .analyses.cover_times import (
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
 )
+from .analyses.cutoff import (
+    CutoffRow as CutoffRow,
+    WeakCutoffRow as WeakCutoffRow,
+    cutoff_profile as cutoff_profile,
+    cutoff_study as cutoff_study,
+    weak_l2_cutoff as weak_l2_cutoff,
+)
 from .analyses.declared import listed as listed
 from .analyses.declared_check import check_structure as check_structure
 from .analyses.distances import total_variation as total_variation
@@ -78,6 +85,14 @@ from .analyses.long_run import (
     long_run_distribution as long_run_distribution,
     stationary as stationary,
     stationary_distributions as stationary_distributions,
+)
+from .analyses.lower_bounds import (
+    bottleneck_bound as bottleneck_bound,
+    counting_bound as counting_bound,
+    diameter as diameter,
+    diameter_bound as diameter_bound,
+    distinguishing_bound as distinguishing_bound,
+    wilson_bound as wilson_bound,
 )
 from .analyses.lumping import (
     coarsest_lumping as coarsest_lumping,
@@ -158,6 +173,12 @@ from .analyses.rewards import (
     expected_rewards as expected_rewards,
 )
 from .analyses.simulation import simulate as simulate
+from .analyses.spectral_bounds import (
+    Bounds as Bounds,
+    spectral_distance_bounds as spectral_distance_bounds,
+    spectral_mixing_bounds as spectral_mixing_bounds,
+)
+from .analyses.spectral_powers import symbolic_power as symbolic_power
 from .analyses.spectrum import (
     absolute_spectral_gap as absolute_spectral_gap,
     characteristic_polynomial as characteristic_polynomial,
@@ -167,6 +188,11 @@ from .analyses.spectrum import (
     spectral_gap as spectral_gap,
 )
 from .analyses.spectrum_values import ByEigenvalue as ByEigenvalue
+from .analyses.spectrum_vectors import (
+    eigenbasis as eigenbasis,
+    eigenfunctions as eigenfunctions,
+    spectral_decomposition as spectral_decomposition,
+)
 from .analyses.stopping_rules import (
     STOP as STOP,
     StoppingRule as StoppingRule,

@@ -6,6 +6,7 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.declared import reduced_for_hitting
 from exactmix.analyses.first_passage import (
     NOWHERE,
     Masses,
@@ -18,6 +19,7 @@ from exactmix.analyses.first_passage import (
 from exactmix.analyses.long_run import stationary_on_class
 from exactmix.analyses.structure import closed_class_positions
 from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.rates import also_for_rates
 from exactmix.chain.results import Vector
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, Undefined, brief
@@ -50,18 +52,19 @@ class Passage:
     @classmethod
     def hitting(cls, chain: Chain, start: Any, target: Any) -> "Passage":
         """Read a user's start and target."""
-        space = require_chain(chain).space
-        return cls(chain, space.distribution(start), space.positions(target), 0)
+        chain, start, target = reduced_for_hitting(chain, start, target)
+        return cls(chain, chain.space.distribution(start), chain.space.positions(target), 0)
 
     @classmethod
     def returning(cls, chain: Chain, state: State) -> "Passage":
         """Read a user's state: a return is one step, and then a hit."""
-        i = require_chain(chain).space.position(state)
+        chain, state, _ = reduced_for_hitting(chain, state, state)
+        i = chain.space.position(state)
         return cls(chain, dict(chain.matrix.row(i)), frozenset([i]), 1)
 
-    def probability(self, avoid: Target = NOWHERE) -> Any:
-        """Return the probability of a hit before `avoid`."""
-        return average(hitting_probability_values(self.chain, self.target, avoid), self.start)
+    def probability(self) -> Any:
+        """Return the probability of a hit."""
+        return average(hitting_probability_values(self.chain, self.target, NOWHERE), self.start)
 
     def condition(self) -> Scalar:
         """Return the probability of a hit, which must be positive for it to be conditioned on."""
@@ -74,7 +77,7 @@ class Passage:
 
     def moment(self, order: int, given_finite: bool) -> Any:
         """Return E tau^order, which may be `math.inf`."""
-        size = self.chain.size
+        size = self.chain.matrix.size
         budget.require(f"moments up to order {brief(order)}", seconds=order**3 * size // 10**8)
         chance = self.condition() if given_finite else 1
         columns = moment_values(self.chain, self.target, order, given_finite)
@@ -104,6 +107,7 @@ def _read_race(chain: Chain, target: Any, avoid: Any) -> tuple[Target, Target]:
     return read_disjoint(chain, target, [] if avoid is None else avoid, "the target and avoid")
 
 
+@also_for_rates()
 def hitting_probabilities(chain: Chain, target: Any, avoid: Any = None) -> Vector:
     """Return, from each state, the probability of ever hitting `target`, and before `avoid`.
 
@@ -114,6 +118,7 @@ def hitting_probabilities(chain: Chain, target: Any, avoid: Any = None) -> Vecto
     return Vector(chain.space, readable(values))
 
 
+@also_for_rates()
 def hitting_probability(chain: Chain, start: Any, target: Any, avoid: Any = None) -> Number:
     """Return the probability of ever hitting `target` from `start`, and before `avoid`.
 
@@ -124,6 +129,7 @@ def hitting_probability(chain: Chain, start: Any, target: Any, avoid: Any = None
     return export(average(values, chain.space.distribution(start)))
 
 
+@also_for_rates(is_time=True)
 def hitting_times(chain: Chain, target: Any) -> Vector:
     """Return, from each state, the expected first time t >= 0 at which the chain is in `target`.
 
@@ -136,6 +142,7 @@ def hitting_times(chain: Chain, target: Any) -> Vector:
     return Vector(space, readable(hitting_time_values(chain, space.positions(target))))
 
 
+@also_for_rates(is_time=True)
 def hitting_time(chain: Chain, start: Any, target: Any, *, given_finite: bool = False) -> Number:
     """Return the expected first time t >= 0 at which the chain is in `target`.
 
@@ -171,15 +178,16 @@ def hitting_time_variance(
     return export(Passage.hitting(chain, start, target).variance(given_finite))
 
 
+@also_for_rates(is_time=True)
 def commute_time(chain: Chain, x: State, y: State) -> Number:
     """Return the expected time to go from x to y and back.
 
     >>> em.commute_time(em.families.cycle(6), 0, 3)
     Fraction(18, 1)
     """
-    i, j = map(require_chain(chain).space.position, (x, y))
-    there = hitting_time_values(chain, frozenset([j]))[i]
-    back = there if there is math.inf else hitting_time_values(chain, frozenset([i]))[j]
+    x, y = map(require_chain(chain).require_state, (x, y))
+    there = Passage.hitting(chain, x, [y]).moment(1, False)
+    back = there if there is math.inf else Passage.hitting(chain, y, [x]).moment(1, False)
     return back if back is math.inf else export(there + back)
 
 
@@ -199,7 +207,8 @@ def escape_probability(chain: Chain, state: State, target: Any) -> Number:
     Fraction(1, 3)
     """
     home, away = read_disjoint(chain, [state], target, "the start and the target")
-    return export(Passage(chain, Passage.returning(chain, state).start, away, 1).probability(home))
+    first_step = dict(chain.matrix.row(min(home)))
+    return export(average(hitting_probability_values(chain, away, home), first_step))
 
 
 def return_time(chain: Chain, state: State, *, given_finite: bool = False) -> Number:
@@ -211,7 +220,8 @@ def return_time(chain: Chain, state: State, *, given_finite: bool = False) -> Nu
     >>> em.return_time(em.families.ehrenfest(4), 0)
     Fraction(16, 1)
     """
-    i = require_chain(chain).space.position(state)
+    chain, state, _ = reduced_for_hitting(chain, state, state)
+    i = chain.space.position(state)
     for number, members in enumerate(closed_class_positions(chain)):
         if i in members:
             return export(1 / stationary_on_class(chain, number)[members.index(i)])

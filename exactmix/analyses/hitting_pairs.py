@@ -16,11 +16,13 @@ from exactmix.analyses.structure import (
     transient_positions,
 )
 from exactmix.chain.caching import cached
-from exactmix.chain.core import Chain, require_chain, require_values
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.rates import also_for_rates
 from exactmix.chain.results import Matrix
 from exactmix.chain.space import StateSpace
 from exactmix.linalg.ratios import divide, over_one_denominator, readable, spread
 from exactmix.linalg.solver import invert
+from exactmix.numbers.ordering import largest
 from exactmix.numbers.scalars import Number, export
 
 __all__ = ["hitting_time_matrix", "kemeny_constant", "largest_hitting_time"]
@@ -72,16 +74,17 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
     times = list(map(sum, zip(*visits)))
     weights, total = over_one_denominator(stationary_on_class(chain, number))
     columns = [divide([*times[:at_root], 0, *times[at_root:]], denominator)]
+    is_rational = chain.matrix.is_rational
     for y, weight in zip(members[1:], weights[1:]):
         column = visits[place[y]]
-        up, down = total, weight
-        if chain.matrix.is_rational:
-            common = up.gcd(down)
-            up, down = up // common, down // common
+        common = total.gcd(weight) if is_rational else 1
+        up, down = total / common, weight / common
         from_root = up * column[place[y]] - down * times[place[y]]
         entries = [from_root + down * time - up * count for time, count in zip(times, column)]
         entries.insert(at_root, from_root)
         columns.append(divide(entries, denominator * down))
+    if len(positions) == chain.size:
+        return columns
     return [spread(column, positions, [math.inf] * chain.size) for column in columns]
 
 
@@ -104,6 +107,7 @@ def hitting_time_columns(chain: Chain) -> Sequence[Sequence[Any]]:
     return [columns[y] for y in range(chain.size)]
 
 
+@also_for_rates(is_time=True)
 @cached
 def hitting_time_matrix(chain: Chain) -> Matrix:
     """Return the expected time to hit y from x, as `m[x, y]`. The diagonal is 0.
@@ -114,6 +118,7 @@ def hitting_time_matrix(chain: Chain) -> Matrix:
     return matrix_from_columns(chain.space, chain.space, hitting_time_columns(chain))
 
 
+@also_for_rates(is_time=True)
 def largest_hitting_time(chain: Chain, target: Any = None) -> Number:
     """Return the largest expected hitting time over all starts, of `target` or else of any state.
 
@@ -126,26 +131,22 @@ def largest_hitting_time(chain: Chain, target: Any = None) -> Number:
         positions = require_chain(chain).space.positions(target)
         columns: Sequence[Sequence[Any]] = [hitting_time_values(chain, positions)]
     elif is_irreducible(chain):
-        require_values(chain, "the largest hitting time")
         columns = hitting_time_columns(chain)
     else:
         return math.inf
-    largest = []
-    for column in columns:
-        numerators, denominator = over_one_denominator(column)
+    peaks = []
+    for numerators, denominator in map(over_one_denominator, columns):
         if any(value is math.inf for value in numerators):
             return math.inf
-        if chain.matrix.is_rational:
-            largest.append(export(max(numerators) / fmpq(denominator)))
-        else:
-            require_values(chain, "the largest hitting time")
-            largest += map(export, column)
-    return max(largest)
+        peak = max(numerators) if chain.matrix.is_rational else largest(numerators)
+        peaks.append(peak / fmpq(denominator))
+    return export(largest(peaks))
 
 
+@also_for_rates(is_time=True)
 @cached
 def kemeny_constant(chain: Chain) -> Number:
-    """Return the sum of pi(y) E_x tau_y over y, which is the same for all x. It needs irreducibility.
+    """Return the sum of pi(y) E_x tau_y over y, the same for every x of an irreducible chain.
 
     >>> em.kemeny_constant(em.families.cycle(5))
     Fraction(4, 1)

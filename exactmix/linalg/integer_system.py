@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from exactmix.linalg.sparse import SparseMatrix
 
 Array = NDArray[Any]
+# No sparse factor of this many rows is costly, whatever it fills in.
+_ALWAYS_CHEAP = 3000
 
 
 class IntegerSystem:
@@ -43,12 +46,26 @@ class IntegerSystem:
 
         return csr_array((entries, self.columns, self.starts), (self.size, self.size), copy=True)
 
+    @cached_property
+    def _undirected(self) -> Any:
+        pattern = self.with_entries(np.ones(len(self.rows), bool))
+        return pattern + pattern.T
+
+    @cached_property
+    def dense_core(self) -> int:
+        """Roughly the order of the dense block that a sparse factorisation ends in, if large."""
+        if self.size <= _ALWAYS_CHEAP:
+            return 0
+        cycles = (self._undirected.nnz - self.size) // 2 - self.size
+        if cycles < _ALWAYS_CHEAP:
+            return 0
+        return int(min(cycles // 3, max(map(len, self.layers(64)))))
+
     def layers(self, least_width: int) -> list[Array]:
-        """Sets of states, as narrow as we can find, each of which touches only the adjacent sets."""
+        """Narrow sets of states, each of which touches only the one before and the one after."""
         from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-        pattern = self.with_entries(np.ones(len(self.rows), bool))
-        pattern = pattern + pattern.T
+        pattern = self._undirected
         order = reverse_cuthill_mckee(pattern, symmetric_mode=True)[::-1]
         places = np.argsort(order)
         furthest = np.maximum.reduceat(places[pattern.indices], pattern.indptr[:-1])

@@ -7,39 +7,83 @@ from contextlib import suppress
 import numpy as np
 from flint import fmpq, fmpz
 
+from exactmix import budget
 from exactmix.linalg.dense_solver import solve_dense
 from exactmix.linalg.elimination import eliminate, elimination_order
 from exactmix.linalg.integer_system import Array, IntegerSystem
 from exactmix.linalg.lifting import Stalled
 from exactmix.linalg.lifting_floats import lift_with_floats
 from exactmix.linalg.lifting_modular import lift_modulo_prime
-from exactmix.linalg.ratios import Ratios, over_one_denominator
+from exactmix.linalg.merging import merge_alike
+from exactmix.linalg.ratios import Ratios, over_one_denominator, times
 from exactmix.linalg.sparse import SparseMatrix
 
+Columns = Sequence[Sequence[fmpq]]
+
 _BITS_ON_A_TREE = 600
+_ALWAYS_FEW_BITS = 20_000
 # Elimination takes a gcd for each entry that it changes, so it pays only on very thin systems.
 _UPDATES_PER_STATE = 3
+# Below this size, Python's share of each digit makes lifting modulo a prime lose to FLINT.
+_LEAST_FOR_PRIME = 250
 _LEAST_LAYER = 32
+# From this order of dense core on, looking for symmetry costs less than factoring.
+_LEAST_FOR_MERGING = 700
 
 
-def solve_large(steps: SparseMatrix, sides: Sequence[Sequence[fmpq]]) -> list[Sequence[fmpq]]:
+def solve_large(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
     """Solve (D - N) x = c for each c, where `steps` is N / D by rows."""
     system = IntegerSystem(steps)
+    if len(sides) <= 4 and system.dense_core > _LEAST_FOR_MERGING:
+        smaller, right_sides, places = merge_alike(steps, _divided(sides, steps))
+        if 2 * smaller.size < steps.size:
+            cleared = [times(side, smaller.denominators) for side in right_sides]
+            solutions = map(list, solve_large(smaller, cleared))
+            return [[solution[k] for k in places] for solution in solutions]
     integers, scales = _cleared(sides)
     with suppress(Stalled):
         # On a bushy tree, the common denominator can be far longer than that of any entry.
         most_bits = _BITS_ON_A_TREE if _is_bushy_tree(system) else math.inf
         return _columns(*lift_with_floats(system, integers, most_bits), scales)
-    order = elimination_order(steps, _UPDATES_PER_STATE * steps.size)
-    if order is not None:
-        divisors = [fmpq(value) for value in steps.denominators]
-        right_sides = [[value / by for value, by in zip(side, divisors)] for side in sides]
-        return eliminate(steps, right_sides, False, order)
+    solutions_if_thin = solve_thin(steps, sides, _UPDATES_PER_STATE)
+    if solutions_if_thin is not None:
+        return solutions_if_thin
     layers = system.layers(_LEAST_LAYER)
-    if 3 * sum(len(layer) ** 2 for layer in layers) < steps.size**2:
+    if steps.size > _LEAST_FOR_PRIME and 3 * sum(len(part) ** 2 for part in layers) < steps.size**2:
         with suppress(Stalled):
             return _columns(*lift_modulo_prime(system, layers, integers), scales)
     return solve_dense(steps, [list(side) for side in sides])
+
+
+def solve_thin(steps: SparseMatrix, sides: Columns, updates: int) -> list[Sequence[fmpq]] | None:
+    """Solve by elimination, or return None if that changes more entries per state than this."""
+    order = elimination_order(steps, updates * steps.size)
+    if order is None:
+        return None
+    if steps.size * max(steps.denominators).bit_length() > _ALWAYS_FEW_BITS:
+        entries, bits = steps.size * (len(sides) + 2), _bits_along_a_path(steps)
+        budget.require(
+            f"eliminating {steps.size:,} unknowns",
+            memory=entries * bits / 8,
+            seconds=entries * (3e-6 + 3e-11 * bits**1.5),
+        )
+    return eliminate(steps, _divided(sides, steps), False, order)
+
+
+def _bits_along_a_path(steps: SparseMatrix) -> float:
+    """Estimate an entry's length, from the denominators on the longest of the direct paths."""
+    from scipy.sparse.csgraph import dijkstra
+
+    lengths = steps.pattern.copy()
+    lengths.data[:] = np.array(list(map(int.bit_length, steps.denominators)))[steps.arrays[0]]
+    distances = dijkstra(lengths, directed=False, indices=0)
+    return float(distances[np.isfinite(distances)].max())
+
+
+def _divided(sides: Columns, steps: SparseMatrix) -> list[list[fmpq]]:
+    """Turn each c of (D - N) x = c into the b of (I - Q) x = b."""
+    divisors = [fmpq(value) for value in steps.denominators]
+    return [[value / by for value, by in zip(side, divisors)] for side in sides]
 
 
 def _is_bushy_tree(system: IntegerSystem) -> bool:
@@ -48,7 +92,7 @@ def _is_bushy_tree(system: IntegerSystem) -> bool:
     return len(system.entries) <= 3 * system.size and 8 * int(leaves) > system.size
 
 
-def _cleared(sides: Sequence[Sequence[fmpq]]) -> tuple[Array, list[fmpz]]:
+def _cleared(sides: Columns) -> tuple[Array, list[fmpz]]:
     """Return the right sides as integer columns, and the denominator of each."""
     integers = np.zeros((len(sides[0]), len(sides)), object)
     scales = []

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 from flint import fmpz, fmpz_mat, fmpz_poly
@@ -20,6 +21,7 @@ from exactmix.linalg.integer_system import Array, IntegerSystem
 _COMBINATIONS = 4
 _SPARE_BITS = 32
 _ATTEMPTS = 3
+_LATTICE_SECONDS = 1.5e-10
 # Combinations can miss a factor of d by chance, and then it is nearly always a small one.
 _OFTEN_MISSED = 2**4 * 3**2 * 5 * 7 * 11 * 13
 
@@ -122,7 +124,11 @@ def _guess_denominator(
         combined += [_combine(digit, weights) for digit in expansion.digits[len(combined) :]]
         witness, *values = (expansion.from_digits(list(digits)) for digits in zip(*combined))
         modulus = expansion.modulus
-        denominator = _simultaneous_denominator(values, modulus) * _OFTEN_MISSED
+        # One value at a time needs half as many digits again, but reduces far faster.
+        together = _LATTICE_SECONDS * bits**2 < len(combined) * expansion.seconds_per_digit
+        groups = [values] if together else [[value] for value in values]
+        found = (_simultaneous_denominator(group, modulus) for group in groups)
+        denominator = reduce(fmpz.lcm, found) * _OFTEN_MISSED
         distance = abs(centred(denominator * witness, modulus))
         needed = max(distance, denominator).bit_length() + spare
         if needed < modulus.bit_length():

@@ -19,8 +19,6 @@ from exactmix.linalg.lifting import Expansion, Stalled, evaluate, lift
 
 _MACHINE_BITS = 62
 _FLOAT_BITS = 53
-# No sparse factor of this many rows can be too large, whatever it fills in.
-_SURELY_FITS = 3000
 
 
 def lift_with_floats(
@@ -64,9 +62,8 @@ class FloatFactors:
                 self.guess = np.linalg.inv(floats.toarray()).__matmul__
                 self.seconds_per_guess = 2e-10 * size**2
             else:
-                if size > _SURELY_FITS:
-                    core = _dense_core(system)
-                    budget.require(job, memory=24 * core**2, seconds=2e-10 * core**3)
+                core = system.dense_core
+                budget.require(job, memory=24 * core**2, seconds=2e-10 * core**3)
                 # An M-matrix needs no pivoting, which leaves the ordering free to limit fill.
                 factors = splu(floats.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
                 self.guess = factors.solve
@@ -101,15 +98,6 @@ class FloatFactors:
         else:
             product = self.integers @ digit.astype(np.int64)
         return product
-
-
-def _dense_core(system: IntegerSystem) -> int:
-    """Roughly the order of the dense block that a sparse factorisation ends in."""
-    cycles = (len(system.entries) - system.size) // 2 - system.size
-    degrees = np.diff(system.starts)
-    # A hub puts most states in one layer, but costs the factorisation only one row.
-    widest = max(np.sum(degrees[layer] > 2) for layer in system.layers(64))
-    return int(max(0, min(widest, max(cycles, system.size // 2) // 3)))
 
 
 class _BinaryExpansion(Expansion):

@@ -1,7 +1,7 @@
 """Vectors kept over one denominator, so that an entry is reduced only when it is read."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -110,6 +110,13 @@ def divide(numerators: Sequence[Any], denominator: Any) -> Sequence[Any]:
             return Ratios(list(numerators), denominator)
         denominator = fmpq(denominator)
     return [value / denominator for value in numerators]
+
+
+def times(values: Sequence[Any], factors: Iterable[Any]) -> Sequence[Any]:
+    """Multiply entry by entry, by integers."""
+    if isinstance(values, Ratios):
+        return Ratios(list(times(values.numerators, factors)), values.denominator)
+    return [value and value * factor for value, factor in zip(values, factors)]
 
 
 def spread(values: Sequence[Any], positions: Sequence[int], others: list[Any]) -> Sequence[Any]:

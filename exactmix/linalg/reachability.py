@@ -11,7 +11,7 @@ _FEW_ENTRIES = 1000
 def leading_to(
     matrix: SparseMatrix, goal: Collection[int], avoid: Set[int] = frozenset()
 ) -> list[int]:
-    """Return the sorted indices, outside `goal` and `avoid`, that reach one and not via the other."""
+    """Return the sorted indices outside `goal` that can reach it without meeting `avoid`."""
     if not goal:
         return []
     if len(matrix.columns) > _FEW_ENTRIES:

@@ -1,13 +1,16 @@
 """The one linear solver. It picks a method from the system; docs/solver.md describes them."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.linalg.dense_solver import invert_dense, solve_dense
-from exactmix.linalg.ratios import Ratios, over_one_denominator
+from exactmix.linalg.large_solver import solve_large, solve_thin
+from exactmix.linalg.ratios import Ratios, over_one_denominator, times
 from exactmix.linalg.reachability import solving_order
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
@@ -15,8 +18,10 @@ from exactmix.numbers.scalars import Scalar
 Columns = Sequence[Sequence[Scalar]]
 
 # Up to these sizes, FLINT is done before anything cleverer has started.
-_SMALL = 64
+_SMALL = 100
 _SMALL_INVERSE = 32
+# Between these sizes, nothing beats elimination on a path or a tree.
+_THIN = range(40, 400)
 
 
 def solve(
@@ -35,12 +40,12 @@ def solve(
     # With Q = N / D by rows, the equations are (D - N) x = D b, or (D - N)' (x / D) = b.
     scales = steps.denominators
     if not transposed:
-        return _solve_cleared(steps, [_times(side, scales) for side in right_sides])
+        return _solve_cleared(steps, [times(side, scales) for side in right_sides])
     if steps.size <= _SMALL:
         solutions = solve_dense(steps, [list(side) for side in right_sides], transposed=True)
     else:
         solutions = _solve_cleared(_transposed_numerators(steps), right_sides)
-    return [_times(solution, scales) for solution in solutions]
+    return [times(solution, scales) for solution in solutions]
 
 
 def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
@@ -61,29 +66,17 @@ def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
         f"inverting a matrix on {size:,} states", memory=size**2 * common.bit_length() / 4
     )
     return [
-        numerators if denominator == common else _scaled(numerators, common // denominator)
+        numerators if denominator == common else times(numerators, repeat(common // denominator))
         for numerators, denominator in parts
     ], common
-
-
-def _scaled(values: Sequence[fmpz], factor: fmpz) -> list[fmpz]:
-    return [value * factor for value in values]
 
 
 def _is_rational(values: Sequence[Any]) -> bool:
     return isinstance(values, Ratios) or {fmpq, int, fmpz}.issuperset(map(type, values))
 
 
-def _times(values: Sequence[Any], scales: Sequence[int]) -> Sequence[fmpq]:
-    """Multiply entry by entry."""
-    if isinstance(values, Ratios):
-        return Ratios(list(_times(values.numerators, scales)), values.denominator)
-    return [value and value * scale for value, scale in zip(values, scales)]
-
-
 def _transposed_numerators(steps: SparseMatrix) -> SparseMatrix:
     """Transpose the numerators, and leave each row its denominator."""
-    import numpy as np
     from scipy.sparse import csr_array
 
     _, _, numerators, denominators = steps.arrays
@@ -134,8 +127,11 @@ def _substitute(steps: SparseMatrix, i: int, pairs: list[tuple[list[fmpq], list[
 
 
 def _solve_whole(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
-    if steps.size <= (_SMALL if len(sides) < 16 else _SMALL_INVERSE):
+    size, few_sides = steps.size, len(sides) < 16
+    if few_sides and size in _THIN and len(steps.columns) <= 3 * size:
+        solutions = solve_thin(steps, sides, 1)
+        if solutions is not None:
+            return solutions
+    if size <= (_SMALL if few_sides else _SMALL_INVERSE):
         return solve_dense(steps, [list(side) for side in sides])
-    from exactmix.linalg.large_solver import solve_large
-
     return solve_large(steps, sides)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -127,11 +127,12 @@ class SparseMatrix:
             return self._restricted_by_arrays(indices)
         place = {old: new for new, old in enumerate(indices)}
         starts, columns, numerators = [0], [], []
+        old_starts, old_columns, old_numerators = self.starts, self.columns, self.numerators
         for i in indices:
-            for k in range(self.starts[i], self.starts[i + 1]):
-                if self.columns[k] in place:
-                    columns.append(place[self.columns[k]])
-                    numerators.append(self.numerators[k])
+            for k in range(old_starts[i], old_starts[i + 1]):
+                if (j := old_columns[k]) in place:
+                    columns.append(place[j])
+                    numerators.append(old_numerators[k])
             starts.append(len(columns))
         return SparseMatrix(starts, columns, numerators, [self.denominators[i] for i in indices])
 
@@ -147,16 +148,15 @@ class SparseMatrix:
             rows[kept], columns[kept], numerators[kept], denominators[place >= 0]
         )
 
-    def sums_into(self, indices: Sequence[int], columns: Container[int]) -> list[Scalar]:
+    def sums_into(self, indices: Sequence[int], columns: Set[int]) -> list[Scalar]:
         """Return, for each of these rows, the sum of its entries in the given columns."""
-        sums = []
-        for i in indices:
-            total = 0
-            for k in range(self.starts[i], self.starts[i + 1]):
-                if self.columns[k] in columns:
-                    total += self.numerators[k]
-            sums.append(total / fmpq(self.denominators[i]))
-        return sums
+        zero = fmpq(0)
+        return [
+            zero
+            if columns.isdisjoint(self.successors(i))
+            else sum((value for j, value in self.row(i) if j in columns), zero)
+            for i in indices
+        ]
 
     def scaled(self, factor: Scalar) -> "SparseMatrix":
         """Return this matrix times a number."""
