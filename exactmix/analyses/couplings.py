@@ -103,8 +103,8 @@ def check_marginals(pair: Pair, moves: Mapping[Any, Any], wanted: tuple[Law, Law
             if marginal.get(state, 0) != wanted[side].get(state, 0):
                 raise InvalidInput(
                     f"this is not a coupling: from the pair {brief(pair)}, the {name} copy moves "
-                    f"to {brief(state)} with probability {show(marginal.get(state, 0))}, and the chain "
-                    f"does so with probability {show(wanted[side].get(state, 0))}"
+                    f"to {brief(state)} with probability {show(marginal.get(state, 0))}, and the "
+                    f"chain does so with probability {show(wanted[side].get(state, 0))}"
                 )
 
 

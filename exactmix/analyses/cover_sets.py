@@ -8,6 +8,8 @@ target off are left. Every subset of such a set is one too, and they are listed 
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,35 +41,35 @@ def certain_starts(chain: Chain, starts: Iterable[int], targets: Sequence[int]) 
     for count, start in enumerate(starts, start=1):
         seconds = count * len(steps.columns) * (3e-7 + 5e-11 * len(targets))
         require("deciding whether covering is certain", seconds=seconds)
-        reached = _flood(successors, passable, start)
+        reached = _flood(successors, passable, {start: passable[start]})
         yield not any(reached[i] & lost for members, lost in zip(closed, missing) for i in members)
 
 
 def cover_terms(steps: SparseMatrix, starts: Sequence[int], targets: Sequence[int]) -> Terms:
     """The terms whose sum is the Green's function of the walk until it has seen every target.
 
-    Covering must be certain from each of the starts, whose rows alone are right.
+    Only the rows of the starts are right, and covering must be certain from each. The targets
+    are sorted.
     """
     size = steps.size
-    successors = list(map(steps.successors, range(size)))
-    _require_least_work(steps, successors, starts[0], targets)
-    cost, searching = Cost(steps), 0.0
+    _require_least_work(steps, starts[0], targets)
+    search, cost, searching = _Search(steps, starts, targets), Cost(steps), 0.0
     nothing = np.zeros((0, size), dtype=bool)
     found = [Terms(np.zeros(0, dtype=np.int64), nothing, nothing)]
     level, sign = np.zeros((1, 0), dtype=np.int32), 1
     while len(level):
         survivors = [np.zeros((0, level.shape[1] + 1), dtype=np.int32)]
-        for candidates in _extensions(level, np.array(sorted(targets), dtype=np.int32), size):
-            searching += len(starts) * len(steps.columns) * (3e-7 + 5e-11 * len(candidates))
-            searching += 3e-9 * size * len(candidates)
-            _require(cost, searching)
-            inside, marked = _reach(successors, candidates, starts, targets)
+        tries = len(level) * len(targets) / (level.shape[1] + 1)
+        searching += tries * (1e-8 * size + 3e-10 * len(steps.columns))
+        _require(cost, searching)
+        for candidates in _extensions(level, np.array(targets, dtype=np.int32), size):
+            inside, marked = search(candidates)
             alive = marked.any(axis=1)
             survivors.append(candidates[alive])
             found.append(Terms(np.full(alive.sum(), sign), inside[alive], marked[alive]))
             cost.add(len(found[-1]), size - candidates.shape[1])
+            _require(cost, searching)
         level, sign = np.concatenate(survivors), -sign
-    _require(cost, searching)
     return Terms.joined(found)
 
 
@@ -80,13 +82,11 @@ def _require(cost: Cost, searching: float = 0) -> None:
     )
 
 
-def _require_least_work(
-    steps: SparseMatrix, successors: list[list[int]], start: int, targets: Sequence[int]
-) -> None:
+def _require_least_work(steps: SparseMatrix, start: int, targets: Sequence[int]) -> None:
     """Refuse a hopeless chain at once: every set of leaves of a spanning tree gives a term."""
     order, seen, leaves = [start], {start}, set(targets) - {start}
     for state in order:
-        children = [y for y in successors[state] if y not in seen]
+        children = [y for y in steps.successors(state) if y not in seen]
         if children:
             leaves.discard(state)
             seen.update(children)
@@ -108,39 +108,54 @@ def _extensions(
             yield np.column_stack([sets[rows], targets[added]])
 
 
-def _reach(
-    successors: list[list[int]],
-    walls: NDArray[np.int32],
-    starts: Sequence[int],
-    targets: Sequence[int],
-) -> tuple[Flags, Flags]:
-    """For each row of walls, the states visited before them and the starts that reach all targets.
+class _Search:
+    """Graph searches for many sets of walls at once: a state has one bit for each set."""
 
-    All rows are searched at once: each state has an integer with one bit for each row.
-    """
-    count, size = len(walls), len(successors)
-    is_open = np.ones((size, count), dtype=bool)
-    is_open[walls.T, np.arange(count)] = False
-    packed = np.packbits(is_open, axis=1, bitorder="little")
-    passable = [int.from_bytes(row.tobytes(), "little") for row in packed]
-    inside, marked = [0] * size, [0] * size
-    for start in starts:
-        reached = _flood(successors, passable, start)
-        covers = passable[start]
-        for target in targets:
-            covers &= reached[target]
-        marked[start] = covers
-        inside = [old | (new & free & covers) for old, new, free in zip(inside, reached, passable)]
-    data = b"".join(bits.to_bytes(packed.shape[1], "little") for bits in inside + marked)
-    rows = np.frombuffer(data, dtype=np.uint8).reshape(2 * size, -1)
-    flags = np.unpackbits(rows, axis=1, count=count, bitorder="little").view(bool).T
-    return flags[:, :size], flags[:, size:]
+    def __init__(self, steps: SparseMatrix, starts: Sequence[int], targets: Sequence[int]) -> None:
+        self.starts, self.targets = starts, targets
+        self.successors = list(map(steps.successors, range(steps.size)))
+        self.predecessors: list[list[int]] = [[] for _ in self.successors]
+        for x, row in enumerate(self.successors):
+            for y in row:
+                self.predecessors[y].append(x)
+
+    def __call__(self, walls: NDArray[np.int32]) -> tuple[Flags, Flags]:
+        """For each row of walls: the states seen first, and the starts that reach all targets."""
+        count, size = len(walls), len(self.successors)
+        is_open = np.ones((size, count), dtype=bool)
+        is_open[walls.T, np.arange(count)] = False
+        packed = np.packbits(is_open, axis=1, bitorder="little")
+        passable = [int.from_bytes(row.tobytes(), "little") for row in packed]
+        marked = self._covering_starts(passable)
+        reached = _flood(self.successors, passable, marked)
+        columns = [bits & free for bits, free in zip(reached, passable)]
+        columns += [marked.get(x, 0) for x in range(size)]
+        data = b"".join(bits.to_bytes(packed.shape[1], "little") for bits in columns)
+        rows = np.frombuffer(data, dtype=np.uint8).reshape(2 * size, -1)
+        flags = np.unpackbits(rows, axis=1, count=count, bitorder="little").view(bool).T
+        return flags[:, :size], flags[:, size:]
+
+    def _covering_starts(self, passable: list[int]) -> dict[int, int]:
+        """Whoever reaches a start that covers does too, and one that fails reaches only failures."""
+        marked = dict.fromkeys(self.starts, 0)
+        undecided = {x: passable[x] for x in self.starts}
+        for start in self.starts:
+            if not undecided[start]:
+                continue
+            ahead = _flood(self.successors, passable, {start: undecided[start]})
+            covers = reduce(and_, (ahead[y] for y in self.targets))
+            behind = _flood(self.predecessors, passable, {start: covers})
+            for x in self.starts:
+                marked[x] |= behind[x] & passable[x]
+                undecided[x] &= ~(behind[x] | (ahead[x] & ~covers))
+        return marked
 
 
-def _flood(successors: list[list[int]], passable: list[int], start: int) -> list[int]:
-    reached, spread = [0] * len(successors), [0] * len(successors)
-    reached[start] = passable[start]
-    queue = deque([start])
+def _flood(successors: list[list[int]], passable: list[int], seeds: dict[int, int]) -> list[int]:
+    """The bits that arrive at each state from the seeds, leaving only where they are passable."""
+    reached = [seeds.get(x, 0) for x in range(len(successors))]
+    spread = [0] * len(successors)
+    queue = deque(seeds)
     while queue:
         state = queue.popleft()
         leaving = reached[state] & passable[state]

@@ -1,17 +1,20 @@
 """Matthews' bounds on the cover time, from hitting times alone."""
 
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Set
+from functools import partial
 from itertools import combinations, permutations
 from typing import Any
 
 from flint import fmpq
 
-from exactmix import budget
 from exactmix.analyses.hitting_pairs import hitting_time_columns, largest_hitting_time
 from exactmix.analyses.structure import require_irreducible
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_values
 from exactmix.chain.space import State
+from exactmix.linalg.cliques import CliqueSearch
 from exactmix.numbers.ordering import by_value, compare
 from exactmix.numbers.scalars import Number, Scalar, export
 
@@ -60,17 +63,11 @@ def matthews_set(chain: Chain) -> Set[State]:
 
 @cached
 def _best_set(chain: Chain) -> frozenset[int]:
-    """The sets whose hitting times all reach a level are the cliques of a graph: search the levels."""
+    """The sets whose hitting times all reach a level are the cliques of a graph. Bisect levels."""
     require_values(chain, "the best set for Matthews' bound")
     size = chain.size
     if size == 1:
         return frozenset([0])
-    # Finding a largest clique is hard in general. This is its growth on these graphs, not a bound.
-    budget.require(
-        "the best set for Matthews' bound",
-        seconds=3e-6 * size**3 * 2 ** min(size / 60, 100),
-        hint="Any set gives a bound: pass subset=...",
-    )
     order = None if chain.matrix.is_rational else by_value
     columns = [list(column) for column in hitting_time_columns(chain)]
     apart: dict[Scalar, list[tuple[int, int]]] = {}
@@ -78,25 +75,24 @@ def _best_set(chain: Chain) -> frozenset[int]:
         apart.setdefault(min(columns[y][x], columns[x][y], key=order), []).append((x, y))
     levels = sorted(apart, key=order)
 
-    def value(level: int, count: int) -> Scalar:
-        return levels[level] * fmpq.harmonic(count - 1)
+    search = CliqueSearch("the best set for Matthews' bound", hint="Any set gives one: pass subset")
 
-    best, best_value = list(range(size)), value(0, size)
-    # Each entry is a range of levels, with the size of a largest clique at a level below it.
-    ranges = [(1, len(levels) - 1, size)]
+    def gain(level: int, count: int) -> int:
+        return compare(levels[level] * fmpq.harmonic(count - 1), best_value)
+
+    best, best_value = list(range(size)), levels[0] * fmpq.harmonic(size - 1)
+    # Each entry is a range of levels, with a bound on the size of their cliques.
+    ranges = deque([(1, len(levels) - 1, size)])
     while ranges:
-        low, high, most = ranges.pop()
-        if low > high or compare(value(high, most), best_value) <= 0:
+        low, high, most = ranges.popleft()
+        if low > high or gain(high, most) <= 0:
             continue
         middle = (low + high) // 2
-        clique = _largest_clique([pair for level in levels[middle:] for pair in apart[level]])
-        if compare(value(middle, len(clique)), best_value) > 0:
-            best, best_value = clique, value(middle, len(clique))
-        ranges += [(low, middle - 1, most), (middle + 1, high, len(clique))]
+        # Cliques this small improve nothing at any level of the range.
+        useless = bisect_right(range(1, most + 1), 0, key=partial(gain, high))
+        edges = [pair for level in levels[middle:] for pair in apart[level]]
+        clique = search.largest(size, edges, above=useless)
+        if clique and gain(middle, len(clique)) > 0:
+            best, best_value = clique, levels[middle] * fmpq.harmonic(len(clique) - 1)
+        ranges += [(middle + 1, high, len(clique) or useless), (low, middle - 1, most)]
     return frozenset(best)
-
-
-def _largest_clique(edges: list[tuple[int, int]]) -> list[int]:
-    import networkx as nx
-
-    return list(nx.max_weight_clique(nx.Graph(edges), weight=None)[0])

@@ -59,7 +59,7 @@ class OptimalStoppingRule:
         return Vector(self._chain.space, [mass * p for p in stationary_values(self._chain)])
 
     def stopping_probabilities(self, t: Any) -> Vector:
-        """Return the rule itself: the chance of stopping at time t, if still running, at each state.
+        """Return the rule: the chance of stopping at time t, if still running, at each state.
 
         It is 1 at a state where the chain cannot then be running.
         """
@@ -78,7 +78,7 @@ class OptimalStoppingRule:
         return export(sum((half.separation_sum() for half in self._halves), fmpq()))
 
     def halting_states(self) -> Set[State]:
-        """Return the states at which the chain cannot be before tau: those that always attain s(t)."""
+        """Return the states where the chain cannot be before tau: those that always attain s(t)."""
         even, odd = self._halves
         candidates = even.early_minimisers() & odd.early_minimisers()
         # A state's shortfall never exceeds s(t), so equal sums mean equal terms.

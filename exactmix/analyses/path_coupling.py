@@ -30,10 +30,10 @@ __all__ = ["contraction", "expected_distance", "path_coupling_bound", "transport
 def contraction(chain: Chain, metric: Any = None, *, coupling: Chain | None = None) -> Number:
     """Return the least theta with E metric(X_1, Y_1) <= theta metric(x, y) for all x and y.
 
-    The step from each pair is coupled as well as it can be, so 1 - theta is the least Ollivier-Ricci
-    curvature; or else it is that of `coupling`. `metric` is as in `transport_distance`, by default
-    the number of transitions between two states, in either direction. For a path metric only the
-    edges are examined, which is enough (*Markov Chains and Mixing Times*, Theorem 14.6).
+    The step from each pair is coupled as well as it can be, so 1 - theta is the least
+    Ollivier-Ricci curvature, unless `coupling` gives it. `metric` is as in `transport_distance`,
+    by default the number of transitions between two states, in either direction. For a path metric
+    the edges suffice (*Markov Chains and Mixing Times*, Theorem 14.6).
 
     >>> em.contraction(em.lazy(em.families.hypercube(4)))
     Fraction(3, 4)
@@ -64,14 +64,16 @@ def path_coupling_bound(
         )
     if theta == 0:
         return int(chain.size > 1)
-    return int(math.ceil(log(accuracy / geometry.spread()) / log(export(theta))))
+    steps: int = math.ceil(log(accuracy / geometry.spread()) / log(export(theta)))
+    return steps
 
 
 def transport_coupling(chain: Chain, metric: Any = None, *, pairs: Any = None) -> Chain:
     """Return the coupling whose every step makes the next expected distance least.
 
     >>> cube = em.lazy(em.families.hypercube(3))
-    >>> em.expected_distance(em.transport_coupling(cube), em.hamming_distance, 1, ((0,) * 3, (1,) * 3))
+    >>> corners = (0, 0, 0), (1, 1, 1)
+    >>> em.expected_distance(em.transport_coupling(cube), em.hamming_distance, 1, corners)
     Fraction(2, 1)
     """
     rows, distance = rows_by_state(chain), _Geometry(chain, metric).distance

@@ -46,7 +46,7 @@ __all__ = [
 
 
 def segment_coupling(n: int, p: Any = Fraction(1, 2), *, pairs: Any = None) -> Chain:
-    """Two walks on `segment(n, p)` that try to move the same way, so keep their order (Example 5.1).
+    """Two walks on `segment(n, p)` that try the same move, so keep their order (Example 5.1).
 
     >>> em.families.segment_coupling(4).step((0, 2))
     {(0, 1): Fraction(1, 2), (1, 3): Fraction(1, 2)}

@@ -28,7 +28,7 @@ __all__ = [
 
 
 def top_to_random_rule(n: int, start: State = None, *, from_bottom: int = 1) -> StoppingRule:
-    """Stop `top_to_random(n)` one shuffle after the original bottom card is on top (Proposition 6.1).
+    """Stop `top_to_random(n)` one shuffle after the first bottom card is on top (Section 6.1).
 
     `from_bottom=2` watches the card above it, which is faster (Exercise 6.2). Later cards give no
     stationary time. The start is by default the deck in order.
