@@ -10,6 +10,7 @@ from exactmix import budget
 from exactmix.errors import InvalidInput, brief
 from exactmix.numbers import decimals, real_arithmetic as arithmetic, real_decisions as decisions
 from exactmix.numbers.algebraic_patterns import irreducible_roots
+from exactmix.numbers.algebraic_roots import Guesses
 from exactmix.numbers.rational import from_fmpq
 from exactmix.numbers.real import ExactNumber, Real, publish, value_of
 from exactmix.numbers.real_nodes import Node, Value, enclose
@@ -97,13 +98,15 @@ def root_of_unity(k: Any, n: Any) -> Any:
     return publish(arithmetic.unity(read_rational(k, "k") / read_count(n, "n", minimum=1)))
 
 
-def polynomial_roots(polynomial: fmpz_poly | fmpq_poly) -> list[tuple[Any, int]]:
+def polynomial_roots(
+    polynomial: fmpz_poly | fmpq_poly, guesses: Guesses = ()
+) -> list[tuple[Any, int]]:
     """Return the distinct roots with their multiplicities, one irreducible factor after another."""
     budget.require("factoring a polynomial", degree=polynomial.degree())
     return [
         (_publish_root(root), int(multiplicity))
         for factor, multiplicity in fmpq_poly(polynomial).numer().factor()[1]
-        for root in irreducible_roots(factor)
+        for root in irreducible_roots(factor, guesses)
     ]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from exactmix.numbers import real_arithmetic as arithmetic
-from exactmix.numbers.algebraic_roots import Root, conjugates
+from exactmix.numbers.algebraic_roots import Guesses, Root, conjugates
 from exactmix.numbers.real_arithmetic import HALF, IMAGINARY_UNIT, ZERO
 from exactmix.numbers.real_nodes import Node, Value
 
@@ -23,7 +23,7 @@ def split_square(number: fmpz) -> tuple[fmpz, fmpz]:
     return outside, inside
 
 
-def irreducible_roots(polynomial: fmpz_poly) -> list[Value]:
+def irreducible_roots(polynomial: fmpz_poly, guesses: Guesses = ()) -> list[Value]:
     """Return the roots of an irreducible polynomial, in closed form where there is one."""
     if polynomial.leading_coefficient() < 0:
         polynomial = -polynomial
@@ -39,10 +39,10 @@ def irreducible_roots(polynomial: fmpz_poly) -> list[Value]:
             radical = arithmetic.multiply(radical, IMAGINARY_UNIT)
         middle, reach = fmpq(-b, 2 * a), fmpq(outside, 2 * a)
         return [arithmetic.affine(radical, middle, side * reach) for side in (-1, 1)]
-    family = conjugates(tuple(map(int, polynomial.coeffs())))
-    return _circle_roots(polynomial) or [
-        Node("root", (), Root(family, index)) for index in range(degree)
-    ]
+    if on_circle := _circle_roots(polynomial):
+        return on_circle
+    family = conjugates(tuple(map(int, polynomial.coeffs())), guesses)
+    return [Node("root", (), Root(family, index)) for index in range(degree)]
 
 
 def _centred(polynomial: fmpz_poly) -> tuple[fmpq, fmpq_poly]:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 from flint import acb, arb, fmpz_poly
 
 from exactmix import budget
+from exactmix.numbers.algebraic_guesses import isolate_near
 from exactmix.numbers.balls import precision
 
+# Floats among which each root should have a near one. They only save time.
+Guesses = tuple[complex, ...]
 
-def _isolate(polynomial: fmpz_poly, bits: int) -> list[Any] | None:
+
+def _isolate(polynomial: fmpz_poly, bits: int, found: list[acb] | None = None) -> list[Any] | None:
     with precision(bits):
-        found = [root for root, _ in polynomial.complex_roots()]
+        found = found or [root for root, _ in polynomial.complex_roots()]
         real = [root.real for root in found if root.imag.is_zero()]
         upper = [root for root in found if root.imag > 0]
         # No two algebraic numbers tie in this direction, so the order is the same everywhere.
@@ -30,47 +34,39 @@ def _isolate(polynomial: fmpz_poly, bits: int) -> list[Any] | None:
     return [*sorted(real, key=arb.mid), *pairs]
 
 
-@dataclass(frozen=True)
 class Conjugates:
     """All the roots of an irreducible polynomial: the real ones rising, then conjugate pairs."""
 
-    coefficients: tuple[int, ...]
+    def __init__(self, coefficients: tuple[int, ...], guesses: Guesses) -> None:
+        self.coefficients, self._guesses = coefficients, guesses
+        self.polynomial = fmpz_poly(list(coefficients))
+        self._hash = hash(coefficients)
+        found = isolate_near(self.polynomial, guesses)
+        # Disjoint balls, one around each root. Refinement replaces them with smaller ones.
+        self.balls = (found and _isolate(self.polynomial, 128, found)) or self._isolated(64)
+        self.real_count = sum(isinstance(each, arb) for each in self.balls)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return conjugates, (self.coefficients,)
+        return conjugates, (self.coefficients, self._guesses)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Conjugates) and self.coefficients == other.coefficients
 
     def __hash__(self) -> int:
         return self._hash
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self.coefficients)
-
-    @cached_property
-    def polynomial(self) -> fmpz_poly:
-        return fmpz_poly(list(self.coefficients))
-
-    @cached_property
-    def balls(self) -> list[Any]:
-        """Disjoint balls, one around each root. Refinement replaces them with smaller ones."""
+    def _isolated(self, bits: int) -> list[Any]:
         degree, height = self.polynomial.degree(), self.polynomial.height_bits()
         seconds = degree**2 * (degree + height) * 2e-7
         budget.require("isolating the roots of a polynomial", degree=degree, seconds=seconds)
-        bits = 64
         while (balls := _isolate(self.polynomial, bits)) is None:
             bits *= 2
         return balls
 
-    @cached_property
-    def real_count(self) -> int:
-        return sum(isinstance(each, arb) for each in self.balls)
-
     def refine(self, index: int, bits: int) -> Any:
         """Return a ball with this many correct bits around one root."""
         if self.balls[index].rel_accuracy_bits() < bits and not self._newton(index, bits):
-            while (balls := _isolate(self.polynomial, bits)) is None:
-                bits *= 2
-            self.balls[:] = balls
+            self.balls = self._isolated(bits)
         return self.balls[index]
 
     def _newton(self, index: int, bits: int) -> bool:
@@ -99,9 +95,9 @@ class Conjugates:
 
 
 @lru_cache(maxsize=512)
-def conjugates(coefficients: tuple[int, ...]) -> Conjugates:
+def conjugates(coefficients: tuple[int, ...], guesses: Guesses = ()) -> Conjugates:
     """Return the roots of an irreducible polynomial, shared with everyone who asked before."""
-    return Conjugates(coefficients)
+    return Conjugates(coefficients, guesses)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,59 @@
+"""The edge measure Q(x, y) = pi(x) P(x, y), on which every geometric bound rests."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactmix.analyses.long_run import stationary_values
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain
+from exactmix.linalg.ratios import over_one_denominator
+from exactmix.numbers.scalars import Number, Scalar, export
+
+__all__ = ["edge_measure"]
+
+
+def over_one_scale(values: Sequence[Scalar]) -> tuple[Any, fmpq]:
+    """Return an object array and the number to divide it by. It holds ints where it can."""
+    numerators, scale = over_one_denominator(values)
+    whole = type(scale) is not fmpq
+    return np.array([int(x) if whole else x for x in numerators], object), fmpq(scale)
+
+
+def edge_ends(chain: Chain) -> tuple[Any, Any]:
+    """Return the positions that each transition leaves and enters, in the order of the matrix."""
+    matrix = chain.matrix
+    return np.repeat(np.arange(matrix.size), np.diff(matrix.starts)), np.array(matrix.columns)
+
+
+@cached
+def edge_flows(chain: Chain) -> Sequence[Scalar]:
+    """Return Q on each transition, in the order of the matrix."""
+    masses = stationary_values(chain)
+    return [mass * value for i, mass in enumerate(masses) for _, value in chain.matrix.row(i)]
+
+
+def flow_between(chain: Chain, source: frozenset[int], target: frozenset[int] | None) -> Scalar:
+    """Return Q(source, target) by positions, where no target means the complement."""
+    masses = stationary_values(chain)
+    steps = ((i, j, value) for i in source for j, value in chain.matrix.row(i))
+    if target is None:
+        return sum((masses[i] * value for i, j, value in steps if j not in source), fmpq())
+    return sum((masses[i] * value for i, j, value in steps if j in target), fmpq())
+
+
+def edge_measure(chain: Chain, source: Any, target: Any = None) -> Number:
+    """Return Q(A, B), the probability that a stationary step goes from A to B.
+
+    It is the sum of pi(x) P(x, y) over x in A and y in B. Each of `source` and `target` is a state
+    or a set of states. Without a target, B is the complement of A.
+
+    >>> walk = em.families.cycle(6)
+    >>> em.edge_measure(walk, 0, 1), em.edge_measure(walk, {0, 1, 2})
+    (Fraction(1, 12), Fraction(1, 6))
+    """
+    stationary_values(chain)
+    ends = None if target is None else chain.space.positions(target)
+    return export(flow_between(chain, chain.space.positions(source), ends))

@@ -1,0 +1,252 @@
+"""The eigenvalues that one communicating class contributes, each found only as exactly as needed."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq, fmpq_poly, nmod_poly
+
+from exactmix.analyses.properties import balancing_weights
+from exactmix.analyses.spectrum_values import in_order, roots_of
+from exactmix.analyses.structure import class_positions, closed_class_positions
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain
+from exactmix.chain.space import StateSpace
+from exactmix.linalg.characteristic import Characteristic
+from exactmix.linalg.characteristic_symbolic import Monic, SymbolicCharacteristic
+from exactmix.linalg.connectivity import depths
+from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum, Uncertified
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.balls import precision
+from exactmix.numbers.rational import from_fmpq, to_fmpq
+from exactmix.numbers.real import Real, ball
+from exactmix.numbers.scalars import Number
+
+# Up to this size, exact roots cost no more than enclosures.
+_SMALL = 12
+# From this degree on, roots are isolated sooner from the float eigenvalues.
+_LONG_FACTOR = 10
+# Floats alone give the first ball that a `Real` asks for.
+_FLOAT_BITS = 53
+_SEARCH_BITS = 160
+# A polynomial with one large factor has no root modulo about one prime in three.
+_PRIMES_TRIED = 16
+# The longest wait for a formula, in a chain at irrational values, just to recognise a rational.
+_FORMULA_SECONDS = 20
+
+
+class Block:
+    """The transition matrix within one communicating class.
+
+    Where it is in detailed balance, its eigenvalues are real and are numbered from 0, falling.
+    """
+
+    def __init__(self, matrix: SparseMatrix, is_closed: bool, is_balanced: bool) -> None:
+        self.matrix, self.is_closed, self.is_balanced = matrix, is_closed, is_balanced
+        self.size = matrix.size
+        self._eigenvalues: dict[int, Number] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self.matrix, self.is_closed, self.is_balanced)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Block) and self.matrix == other.matrix)
+
+    @cached_property
+    def factors(self) -> Sequence[tuple[Monic, int]]:
+        """The irreducible factors of the characteristic polynomial, with multiplicities."""
+        if self.size == 1:
+            return [((-self.matrix.entry(0, 0), fmpq(1)), 1)]
+        if not self.matrix.is_rational:
+            return SymbolicCharacteristic(self.matrix).factors()
+        return [
+            (tuple((fmpq_poly(factor) / factor.leading_coefficient()).coeffs()), count)
+            for factor, count in self._characteristic.factors
+        ]
+
+    @cached_property
+    def roots(self) -> Mapping[Monic, Sequence[Number]]:
+        """The roots of each factor."""
+        is_long = any(len(factor) > _LONG_FACTOR for factor, _ in self.factors)
+        guesses = self._guesses() if is_long and self.matrix.is_rational else ()
+        return {factor: roots_of(factor, guesses) for factor, _ in self.factors}
+
+    @cached_property
+    def listed(self) -> Sequence[Number]:
+        """Every eigenvalue exactly, in order and with its repeats."""
+        pairs = ((root, count) for factor, count in self.factors for root in self.roots[factor])
+        return [root for root, count in in_order(pairs) for _ in range(count)]
+
+    def enclose(self, index: int, bits: int = 0) -> arb:
+        """Enclose an eigenvalue to about this many binary places, or as well as floats can."""
+        if self._enclosures is not None and "listed" not in vars(self):
+            with suppress(Uncertified), precision(bits + 64):
+                return 1 - self._enclosures.enclose(index, bits)
+        return ball(self.listed[index], max(bits, _FLOAT_BITS))
+
+    def eigenvalue(self, index: int) -> Number:
+        """Return an eigenvalue: a `Rational` if it is one, and otherwise a lazy `Real`."""
+        if index not in self._eigenvalues:
+            self._eigenvalues[index] = self._find(index)
+        return self._eigenvalues[index]
+
+    @cached_property
+    def _characteristic(self) -> Characteristic:
+        return Characteristic(self.matrix)
+
+    @cached_property
+    def _enclosures(self) -> BalancedSpectrum | None:
+        if self.size > (_SMALL if self.matrix.is_rational else 4):
+            with suppress(Uncertified):
+                return BalancedSpectrum(self.matrix)
+        return None
+
+    def _guesses(self) -> tuple[complex, ...]:
+        """Return the eigenvalues in floats, unchecked."""
+        if self.is_balanced and self._enclosures is not None:
+            return tuple(1 - value for value in self._enclosures.guesses())
+        dense = Chain.assemble(StateSpace(range(self.size)), self.matrix).to_numpy()
+        return tuple(x for x in np.linalg.eigvals(dense).tolist() if abs(x) < 2)
+
+    def _find(self, index: int) -> Number:
+        if index == 0 and self.is_closed:
+            return from_fmpq(fmpq(1))
+        if index == self.size - 1 and self.is_closed and self._is_bipartite():
+            return from_fmpq(fmpq(-1))
+        if "listed" in vars(self) or self._enclosures is None:
+            return self.listed[index]
+        if self.matrix.is_rational:
+            known = self._rational_or_not(index)
+        else:
+            # A rational of more than 20 digits goes unnoticed, and is returned as a `Real`.
+            known = False
+            if _simple_rational(self.enclose(index, _SEARCH_BITS)) not in (None, 1, -1):
+                known = SymbolicCharacteristic(self.matrix).seconds < _FORMULA_SECONDS and None
+        if known is None:
+            return self.listed[index]
+        if known is not False:
+            return from_fmpq(known)
+        # The distance from the nearer of 1 and -1 keeps its digits, however tiny it is.
+        side = 1 if self.enclose(index).mid() >= 0 else -1
+        distance = _Distance(self, index, side)
+        return side - side * Real.from_enclosure(
+            distance,
+            description=f"1 {'-' if side > 0 else '+'} lambda_{index + 1}",
+            exact=distance.exact,
+            algebraic=self.matrix.is_rational,
+        )
+
+    def _is_bipartite(self) -> bool:
+        depth, successors = depths(self.matrix, [0]), self.matrix.successors
+        return all((depth[i] + depth[j]) % 2 for i in depth for j in successors(i))
+
+    def _rational_or_not(self, index: int) -> Any:
+        """Return the eigenvalue if it is rational, False if it is not, or None to list them all."""
+        characteristic = self._characteristic
+        for bits in (0, _SEARCH_BITS):
+            enclosure = self.enclose(index, bits)
+            with precision(bits + 64):
+                if not (enclosure * characteristic.denominator).contains_integer():
+                    return False
+            if bits == 0 and self._listing_is_cheaper(_simple_rational(enclosure)):
+                return None
+        candidate = _simple_rational(enclosure)
+        if candidate is not None and self._is_at(candidate, index):
+            return candidate
+        rationals = self._rational_eigenvalues()
+        if rationals is None:
+            return None
+        return next((value for value in rationals if self._is_at(value, index)), False)
+
+    def _listing_is_cheaper(self, candidate: fmpq | None) -> bool:
+        """Say whether the few distinct eigenvalues of a symmetric graph beat an exact rank."""
+        if candidate is None or candidate == 1 or self._characteristic.denominator % candidate.q:
+            return False
+        return self._characteristic.seconds < 1e-9 * self.size**3
+
+    def _multiplicity(self, value: fmpq) -> int:
+        return int(self.is_closed) if value == 1 else self._characteristic.nullity(value)
+
+    def _is_at(self, value: fmpq, index: int) -> bool:
+        """Decide whether a rational is this eigenvalue: refine until only its copies are near it."""
+        near, bits = list(range(self.size)), 0
+        while True:
+            near = [k for k in near if _contains(self.enclose(k, bits), value)]
+            if index not in near:
+                return False
+            multiplicity = self._multiplicity(value)
+            if multiplicity in (0, len(near)):
+                return multiplicity > 0
+            bits = 2 * bits or _SEARCH_BITS
+
+    def _rational_eigenvalues(self) -> list[fmpq] | None:
+        """Return all the rational eigenvalues, if that is quicker than the polynomial.
+
+        Any other than those found would be a root, modulo every prime, of what is left.
+        """
+        characteristic, counts = self._characteristic, {}
+        guesses = {Fraction(x.real).limit_denominator(10**6) for x in self._guesses()}
+        tries = min(_PRIMES_TRIED, int(characteristic.seconds / (2e-9 * self.size**3)))
+        for attempt, prime in enumerate(islice(characteristic.primes(), tries)):
+            rest = characteristic.modulo(prime)
+            for value in list(counts) if attempt else map(to_fmpq, guesses):
+                linear = nmod_poly([-value.p, value.q], prime)
+                if (rest % linear).is_zero():
+                    counts[value] = self._multiplicity(value)
+                    rest //= linear ** counts[value]
+            x = nmod_poly([0, 1], prime)
+            if rest.degree() == 0 or (x.pow_mod(prime, rest) - x).gcd(rest).degree() == 0:
+                return list(counts)
+        return None
+
+
+@dataclass(frozen=True)
+class _Distance:
+    """The positive number 1 - side * eigenvalue."""
+
+    block: Block
+    index: int
+    side: int
+
+    def __call__(self, bits: int) -> arb:
+        wanted, places = (8, 0) if bits <= _FLOAT_BITS else (bits, bits + 16)
+        while True:
+            with precision(places + 64):
+                distance = 1 - self.side * self.block.enclose(self.index, places)
+            if distance.rel_accuracy_bits() >= wanted:
+                return distance
+            places += 64 + (wanted - distance.rel_accuracy_bits() if distance > 0 else places)
+
+    def exact(self) -> Number:
+        return 1 - self.side * self.block.listed[self.index]
+
+
+def _contains(enclosure: arb, value: fmpq) -> bool:
+    return bool(abs(enclosure.mid().fmpq() - value) <= enclosure.rad().fmpq())
+
+
+def _simple_rational(enclosure: arb) -> fmpq | None:
+    """Return a rational in the ball whose denominator is too small to be there by chance."""
+    radius = max(enclosure.rad().fmpq(), fmpq(1, 2**_SEARCH_BITS))
+    most = int((1 / radius).floor().isqrt()) // 256 + 1
+    candidate = to_fmpq(from_fmpq(enclosure.mid().fmpq()).limit_denominator(most))
+    return candidate if _contains(enclosure, candidate) else None
+
+
+@cached
+def blocks(chain: Chain) -> Sequence[Block]:
+    """Return the diagonal blocks of the matrix, whose eigenvalues together are those of P."""
+    classes = class_positions(chain)
+    if len(classes) == 1:
+        return [Block(chain.matrix, True, balancing_weights(chain) is not None)]
+    closed, found = {members[0] for members in closed_class_positions(chain)}, []
+    for members in classes:
+        matrix = chain.matrix.restricted(members)
+        part = Chain.assemble(StateSpace(members), matrix)
+        found.append(Block(matrix, members[0] in closed, balancing_weights(part) is not None))
+    return found
