@@ -14,6 +14,7 @@ from exactmix import budget
 from exactmix.analyses.declared_curves import factor_power
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.properties import is_reversible
+from exactmix.analyses.spectrum import eigenvalues
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Structure
 from exactmix.chain.exchangeable import Counts, Exchangeable, compositions, count_compositions
@@ -36,9 +37,7 @@ def _is_transitive(chain: Chain) -> bool:
 def _combined_spectrum(
     factors: Mapping[Chain, int], join: Callable[[Number, Number], Number], name: str
 ) -> dict[Number, int]:
-    """Return the multiplicities of the values that join one eigenvalue of each copy of each factor."""
-    from exactmix.analyses.spectrum import eigenvalues
-
+    """Count the values that join one eigenvalue of each copy of each factor."""
     spectra = [(eigenvalues(factor), count) for factor, count in factors.items()]
     choices = math.prod(count_compositions(count, len(values)) for values, count in spectra)
     rational = all(hasattr(value, "denominator") for values, _ in spectra for value in values)

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from flint import fmpq
-
 from exactmix.analyses.building import summed
 from exactmix.analyses.parameters import read_chains, read_shares, require_listing
+from exactmix.analyses.product_structures import Copies, Tensor, moves, simultaneous_moves
+from exactmix.analyses.structure import is_irreducible, is_regular
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State, StateSpace
 from exactmix.linalg.sparse import SparseMatrix
@@ -19,25 +19,13 @@ __all__ = ["product_chain", "tensor_product"]
 Steps = Iterator[tuple[tuple[State, ...], Scalar]]
 
 
-def _moves(chain: Chain, state: State) -> list[tuple[State, Scalar]]:
-    states = chain.states
-    return [(states[j], p) for j, p in chain.matrix.row(chain.space.position(state))]
-
-
-def one_coordinate_step(
+def _one_coordinate_step(
     chains: Sequence[Chain], shares: Sequence[Scalar], state: tuple[State, ...]
 ) -> Steps:
     """Yield the steps of `product_chain` from a state. Those that hold add up."""
     for k, (chain, share) in enumerate(zip(chains, shares)):
-        for y, probability in _moves(chain, state[k]):
+        for y, probability in moves(chain, state[k]).items():
             yield (*state[:k], y, *state[k + 1 :]), share * probability
-
-
-def all_coordinates_step(chains: Sequence[Chain], state: tuple[State, ...]) -> Steps:
-    """Yield the steps of `tensor_product` from a state."""
-    for moves in itertools.product(*map(_moves, chains, state)):
-        targets, probabilities = zip(*moves)
-        yield targets, math.prod(probabilities, start=fmpq(1))
 
 
 def _listed(chains: Sequence[Chain], steps: int, step: Any) -> Chain:
@@ -51,25 +39,32 @@ def _listed(chains: Sequence[Chain], steps: int, step: Any) -> Chain:
 def product_chain(chains: Iterable[Chain], weights: Iterable[object] | None = None) -> Chain:
     """Return the chain on tuples that picks one coordinate, and moves it by its own chain.
 
-    The coordinate is uniform, or is picked in proportion to `weights`.
+    The coordinate is uniform, or is picked in proportion to `weights`. Equally likely copies of
+    one irreducible chain are not listed, so there may be many.
 
     >>> em.product_chain([em.families.cycle(5)] * 2) == em.families.torus(5)
     True
     """
     factors = read_chains(chains)
     shares = read_shares(weights, len(factors))
+    if len(set(zip(factors, shares))) == 1 and is_irreducible(factors[0]):
+        return Chain.from_structure(Copies(factors[0], len(factors)))
     steps = sum(-(-len(chain.matrix.columns) // chain.size) for chain in factors)
-    return _listed(factors, steps, lambda state: one_coordinate_step(factors, shares, state))
+    return _listed(factors, steps, lambda state: _one_coordinate_step(factors, shares, state))
 
 
 def tensor_product(chains: Iterable[Chain]) -> Chain:
     """Return the chain on tuples in which all coordinates move at once, independently.
+
+    A product of irreducible, aperiodic rational chains is not listed, so there may be many.
 
     >>> pair = em.tensor_product([em.families.cycle(5), em.families.two_state("p", 1)])
     >>> pair[(0, 0), (1, 1)]
     p/2
     """
     factors = read_chains(chains)
+    if all(chain.matrix.is_rational and is_regular(chain) for chain in set(factors)):
+        return Chain.from_structure(Tensor(tuple(factors)))
     entries = math.prod(len(chain.matrix.columns) for chain in factors)
     steps = -(-entries // math.prod(chain.size for chain in factors))
-    return _listed(factors, steps, lambda state: all_coordinates_step(factors, state))
+    return _listed(factors, steps, lambda state: simultaneous_moves(factors, state))

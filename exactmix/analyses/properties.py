@@ -7,6 +7,7 @@ from flint import fmpq
 
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
+from exactmix.chain.rates import also_for_rates
 from exactmix.numbers.scalars import Scalar, sign
 
 __all__ = ["is_doubly_stochastic", "is_lazy", "is_monotone", "is_reversible", "is_symmetric"]
@@ -42,6 +43,7 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
     return [value * denominator for value, denominator in zip(share, matrix.denominators)]  # type: ignore[operator]
 
 
+@also_for_rates()
 def is_reversible(chain: Chain) -> bool:
     """Say whether w(x) P(x, y) = w(y) P(y, x) for some strictly positive weights w.
 
@@ -51,7 +53,10 @@ def is_reversible(chain: Chain) -> bool:
     >>> em.is_reversible(em.families.ehrenfest(4)), em.is_reversible(em.families.gamblers_ruin(4))
     (True, False)
     """
-    return balancing_weights(chain) is not None
+    structure = require_chain(chain).structure
+    return (structure is not None and structure.is_reversible) or balancing_weights(
+        chain
+    ) is not None
 
 
 def is_symmetric(chain: Chain) -> bool:

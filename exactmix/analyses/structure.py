@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence, Set
 
+from exactmix.analyses.declared import reduced_for_distance
 from exactmix.chain.caching import cached
-from exactmix.chain.core import Chain
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.rates import also_for_rates
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import Undefined, brief
 from exactmix.linalg.connectivity import depths, strong_components
@@ -73,6 +75,7 @@ def cyclic_positions(chain: Chain, position: int) -> Sequence[Positions]:
     return phases
 
 
+@also_for_rates()
 def communicating_classes(chain: Chain) -> list[Set[State]]:
     """Return the largest sets of states that all lead to each other, ordered by first state.
 
@@ -82,6 +85,7 @@ def communicating_classes(chain: Chain) -> list[Set[State]]:
     return [chain.space.subset(members) for members in class_positions(chain)]
 
 
+@also_for_rates()
 def closed_classes(chain: Chain) -> list[Set[State]]:
     """Return the communicating classes that the chain cannot leave.
 
@@ -91,6 +95,7 @@ def closed_classes(chain: Chain) -> list[Set[State]]:
     return [chain.space.subset(members) for members in closed_class_positions(chain)]
 
 
+@also_for_rates()
 def transient_states(chain: Chain) -> Set[State]:
     """Return the states that lie in no closed class.
 
@@ -101,6 +106,7 @@ def transient_states(chain: Chain) -> Set[State]:
     return chain.space.subset(positions)
 
 
+@also_for_rates()
 def absorbing_states(chain: Chain) -> Set[State]:
     """Return the states x with P(x, x) = 1.
 
@@ -111,13 +117,14 @@ def absorbing_states(chain: Chain) -> Set[State]:
     return chain.space.subset(members[0] for members in closed if len(members) == 1)
 
 
+@also_for_rates()
 def is_irreducible(chain: Chain) -> bool:
     """Say whether every state leads to every other.
 
     >>> em.is_irreducible(em.families.cycle(4)), em.is_irreducible(em.families.gamblers_ruin(3))
     (True, False)
     """
-    return len(class_positions(chain)) == 1
+    return require_chain(chain).structure is not None or len(class_positions(chain)) == 1
 
 
 def require_irreducible(chain: Chain, quantity: str, way_out: str = "") -> None:
@@ -141,6 +148,12 @@ def period(chain: Chain, state: State = None) -> int:
     >>> em.period(em.families.cycle(6)), em.period(em.families.gamblers_ruin(2), 1)
     (2, 0)
     """
+    if (structure := require_chain(chain).structure) is not None:
+        start = chain.first_state if state is None else chain.require_state(state)
+        if chain[start, start] != 0 or structure.masses(0, start) is not None:
+            return 1
+        # The start is alone in its block, so the lumped chain returns at the same times.
+        chain, state = reduced_for_distance(chain, start)
     return len(_phases(chain, state, "the period"))
 
 
@@ -172,6 +185,8 @@ def is_aperiodic(chain: Chain) -> bool:
     >>> em.is_aperiodic(em.families.cycle(5)), em.is_aperiodic(em.families.cycle(6))
     (True, False)
     """
+    if chain.structure is not None:
+        return period(chain) == 1
     return all(
         chain.matrix.numerator(members[0], members[0]) != 0
         or len(cyclic_positions(chain, members[0])) == 1
@@ -188,6 +203,7 @@ def is_regular(chain: Chain) -> bool:
     return is_irreducible(chain) and is_aperiodic(chain)
 
 
+@also_for_rates()
 def is_absorbing(chain: Chain) -> bool:
     """Say whether every state leads to an absorbing state.
 

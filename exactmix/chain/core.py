@@ -316,6 +316,11 @@ def require_chain(chain: Any) -> Chain:
     """Return the argument if it is a chain, and otherwise say how to make one."""
     if isinstance(chain, Chain):
         return chain
+    if hasattr(chain, "uniformised"):
+        raise InvalidInput(
+            "this function needs a chain in discrete time, and a RateChain runs in continuous "
+            "time; em.jump_chain(chain) is the chain of its jumps"
+        )
     way = "Chain.from_graph(graph)" if is_graph(chain) else "Chain(matrix)"
     raise InvalidInput(f"expected a Chain, not {brief(chain)}; build one with em.{way}")
 

@@ -127,7 +127,9 @@ class StateSpace:
                 f"expected a mapping, a function or a list with a value for each state, "
                 f"not {brief(values)}"
             )
-        result = list(values)
+        # A short float keeps its numpy type, because its shortest decimal depends on that.
+        unwrap = hasattr(values, "dtype") and values.dtype.kind != "f"
+        result = list(values.tolist() if unwrap else values)
         if len(result) != len(self):
             raise InvalidInput(f"{len(result)} values are given for {len(self)} states")
         return result

@@ -1,7 +1,6 @@
 """Walks on the corners of a cube."""
 
 import math
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
+from exactmix.analyses.metrics import hamming_distance
 from exactmix.analyses.parameters import count_tuples, read_positive
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Lumping
@@ -47,14 +47,10 @@ class _Hypercube(_BitFlips):
     is_transitive = True
 
     def lumping(self, start: State) -> Lumping:
-        return Lumping(ehrenfest(self.n), partial(_hamming_distance, start))
+        return Lumping(ehrenfest(self.n), partial(hamming_distance, start))
 
     def __repr__(self) -> str:
         return f"hypercube({self.n})"
-
-
-def _hamming_distance(x: State, y: State) -> int:
-    return sum(map(operator.ne, x, y))
 
 
 def _read_dimension(n: int) -> int:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -11,6 +12,7 @@ from exactmix import budget
 from exactmix.analyses.building import chain_of_moves
 from exactmix.analyses.parameters import count_tuples, read_named, read_positive, require_listing
 from exactmix.chain.core import Chain
+from exactmix.chain.exchangeable import Counts, Exchangeable
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, brief
 from exactmix.families.configurations import Configuration, changed, power_law, read_edges
@@ -40,12 +42,35 @@ class IsingModel(NamedTuple):
 
     def chain(self, flip_probability: Callable[[Scalar, int], Scalar]) -> Chain:
         n = len(self.couplings)
+        strengths = {coupling for edges in self.couplings for coupling in edges.values()}
+        if len(strengths) == 1 and all(len(edges) == n - 1 for edges in self.couplings):
+            return Chain.from_structure(_MeanField(n, self.q, *strengths, flip_probability))
         return chain_of_moves(
             self.states(), self.flips, lambda cost: flip_probability(self.q, cost) / n
         )
 
 
-def glauber_flip(q: Scalar, cost: int) -> Scalar:
+@dataclass(frozen=True, repr=False)
+class _MeanField(Exchangeable):
+    """The model on a complete graph, where a spin sees only how many others point each way."""
+
+    n: int
+    q: Scalar
+    coupling: int
+    flip_probability: Callable[[Scalar, int], Scalar]
+    values = (-1, 1)
+    is_reversible = True
+
+    def update(self, value: int, counts: Counts) -> dict[int, Scalar]:
+        field = self.coupling * (counts[1] - counts[0] - value)
+        flip = self.flip_probability(self.q, value * field)
+        return {-value: flip, value: 1 - flip}
+
+    def __repr__(self) -> str:
+        return f"Ising dynamics on the complete graph with {self.n} vertices"
+
+
+def _glauber_flip(q: Scalar, cost: int) -> Scalar:
     """The chance that a chosen spin flips, where `cost` is the spin times its neighbours' sum."""
     return 1 / (1 + q**cost)
 
@@ -94,7 +119,7 @@ def ising_glauber(
     >>> em.mixing_time(em.families.ising_glauber(nx.cycle_graph(4), beta=em.log(2) / 2))
     9
     """
-    return read_ising_model(graph, beta, q, weight).chain(glauber_flip)
+    return read_ising_model(graph, beta, q, weight).chain(_glauber_flip)
 
 
 def ising_metropolis(
