@@ -6,6 +6,7 @@ from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.declarations import Lumping, Structure
 from exactmix.chain.space import State
+from exactmix.numbers.reading import exact
 from exactmix.numbers.scalars import Number, export
 
 __all__ = ["listed"]
@@ -27,7 +28,11 @@ def listed(chain: Chain) -> Chain:
 def read_spectrum(structure: Structure) -> dict[Number, int] | None:
     """Return the declared eigenvalues as public numbers, with their multiplicities."""
     found = structure.spectrum()
-    return None if found is None else {export(value): count for value, count in found.items()}
+    return None if found is None else {_public(value): count for value, count in found.items()}
+
+
+def _public(value: Any) -> Number:
+    return exact(value) if isinstance(value, str | float) else export(value)
 
 
 @cached

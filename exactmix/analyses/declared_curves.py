@@ -3,21 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from itertools import combinations_with_replacement, product
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz
 
 from exactmix import budget
-from exactmix.analyses.declared import declared_start
+from exactmix.analyses.declared import declared_start, lumping_at
 from exactmix.analyses.distances import L2, LINF, SEPARATION, Metric
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.mixing_curve import DistanceCurve
+from exactmix.analyses.mixing_listed import ListedCurve
 from exactmix.analyses.transforms import without_laziness
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_rational
-from exactmix.chain.declarations import Structure
 from exactmix.chain.exchangeable import compositions, count_compositions
 from exactmix.chain.space import State
 from exactmix.linalg.evolution import power
@@ -40,7 +39,7 @@ def declared_curve(chain: Chain, start: Any, metric: Metric) -> DistanceCurve | 
         return ProductCurve(factors, starts, moving, metric)
     for state in declared_start(chain, start):
         if structure.masses(0, state) is not None:
-            return FormulaCurve(structure, state, moving, metric)
+            return FormulaCurve(chain, state, metric)
     return None
 
 
@@ -53,27 +52,53 @@ def _moves_made(t: int, moving: fmpq) -> dict[int, fmpq]:
 
 
 class FormulaCurve(DistanceCurve):
-    """d(t) from the declared masses of blocks."""
+    """d(t) from the declared masses of blocks. A lumping, if there is one, serves for many t."""
 
-    def __init__(self, structure: Structure, start: State, moving: fmpq, metric: Metric) -> None:
-        self._structure, self._start, self._moving, self._metric = structure, start, moving, metric
-        self._pi = self._read(0, 1)
-        # Only a lazy chain comes back to earlier times.
-        self._masses = self._read if moving == 1 else cache(self._read)
-
-    def _read(self, t: int, side: int = 0) -> list[fmpq]:
-        pairs = self._structure.masses(t, self._start) or ()
-        return [read_rational(pair[side], "a declared mass") for pair in pairs]
+    def __init__(self, chain: Chain, start: State, metric: Metric) -> None:
+        assert chain.structure is not None
+        self._chain, self._start, self._metric = chain, start, metric
+        self._structure, self._moving = without_laziness(chain.structure)
+        self._history: dict[int, list[fmpq]] = {}
 
     def value(self, t: int) -> Number:
+        if self._moving == 1:
+            pairs = self._structure.masses(t, self._start)
+        else:
+            pairs = self._structure.lazy_masses(t, self._start, self._moving)
+        if pairs is None:
+            pi = _column(self._structure.masses(0, self._start), 1)
+            return self._metric.between(self._mixture(t), pi)
+        return self._metric.between(_column(pairs, 0), _column(pairs, 1))
+
+    def first_time(self, eps: Number) -> int:
+        return (self._lumped() or super()).first_time(eps)
+
+    def sweep(self, horizon: int) -> list[Number]:
+        budget.require("a distance curve", memory=200 * horizon)
+        return (self._lumped() or super()).sweep(horizon)
+
+    def _lumped(self) -> ListedCurve | None:
+        found = lumping_at(self._chain, self._start)
+        if found is None:
+            return None
+        start = found.chain.space.distribution(found.block(self._start))
+        return ListedCurve(found.chain, start, self._metric)
+
+    def _masses(self, t: int) -> list[fmpq]:
+        if t not in self._history:
+            self._history[t] = _column(self._structure.masses(t, self._start), 0)
+        return self._history[t]
+
+    def _mixture(self, t: int) -> list[fmpq]:
         law = _moves_made(t, self._moving)
-        masses = self._masses(t)
-        if len(law) > 1:
-            bits = sum(mass.q.bit_length() for mass in masses)
-            budget.require("a lazy chain at this time", memory=t * bits, seconds=t * bits / 10**8)
-            mixed = fmpq_mat([list(law.values())]) * fmpq_mat([self._masses(s) for s in law])
-            masses = mixed.entries()
-        return self._metric.between(masses, self._pi)
+        bits = sum(mass.q.bit_length() for mass in self._masses(t))
+        budget.require("a lazy chain at this time", memory=t * bits, seconds=t * bits / 10**8)
+        mixed = fmpq_mat([list(law.values())]) * fmpq_mat([self._masses(s) for s in law])
+        return list(mixed.entries())
+
+
+def _column(pairs: Any, side: int) -> list[fmpq]:
+    return [read_rational(pair[side], "a declared mass") for pair in pairs]
 
 
 @cached

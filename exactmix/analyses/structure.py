@@ -150,10 +150,12 @@ def period(chain: Chain, state: State = None) -> int:
     """
     if (structure := require_chain(chain).structure) is not None:
         start = chain.first_state if state is None else chain.require_state(state)
-        if chain[start, start] != 0 or structure.masses(0, start) is not None:
+        if chain[start, start] != 0:
             return 1
         # The start is alone in its block, so the lumped chain returns at the same times.
         chain, state = reduced_for_distance(chain, start)
+        if chain.structure is structure and (structure.factors() or structure.masses(0, start)):
+            return 1
     return len(_phases(chain, state, "the period"))
 
 

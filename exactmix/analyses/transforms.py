@@ -17,7 +17,8 @@ from exactmix.chain.rules import next_states
 from exactmix.chain.space import State
 from exactmix.errors import Undefined, brief
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.scalars import Number, Scalar, export
+from exactmix.numbers.reading import exact
+from exactmix.numbers.scalars import Number, Scalar
 
 __all__ = ["lazy", "time_reversal"]
 
@@ -65,7 +66,7 @@ class Lazy(Structure):
         yield from ((y, half * entry) for y, entry in next_states(self.inner.step, state).items())
 
     def entry(self, x: State, y: State) -> Number:
-        return (export(self.inner.entry(x, y)) + int(x == y)) / 2
+        return (exact(self.inner.entry(x, y)) + int(x == y)) / 2
 
     def lumping(self, start: State) -> Lumping | None:
         found = self.inner.lumping(start)

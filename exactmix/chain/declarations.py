@@ -79,15 +79,22 @@ class Structure(ABC):
         return None
 
     def masses(self, t: int, start: State) -> Sequence[tuple[Any, Any]] | None:
-        """Declare a formula for P^t(start, B) and pi(B), over blocks B, for an aperiodic chain.
+        """Declare a formula for P^t(start, B) and pi(B), over blocks B.
 
         The blocks and their order must not depend on t, and P^t(start, .)/pi must be constant on
-        each. They need not form a lumping.
+        each. They need not form a lumping, but without one the chain must be aperiodic.
+        """
+        return None
+
+    def lazy_masses(self, t: int, start: State, moving: Any) -> Sequence[tuple[Any, Any]] | None:
+        """Declare `masses` for the chain that takes each step only with probability `moving`.
+
+        It only saves time: by default they are a mixture of the masses at times 0 to t.
         """
         return None
 
     def factors(self) -> Sequence["Chain"] | None:
-        """Declare that a state is a tuple whose coordinates all move at once, by these chains."""
+        """Declare that the coordinates of a state all move at once, by these aperiodic chains."""
         return None
 
     def spectrum(self) -> Mapping[Any, int] | None:

@@ -1,13 +1,14 @@
 """Walks on the corners of a cube."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
+from exactmix import budget
 from exactmix.analyses.metrics import hamming_distance
 from exactmix.analyses.parameters import count_tuples, read_positive
 from exactmix.chain.core import Chain
@@ -34,6 +35,27 @@ class _BitFlips(Exchangeable):
     def update(self, value: State, counts: Counts) -> Mapping[State, Scalar]:
         flip = self.down if value else self.up
         return {1 - value: flip, value: 1 - flip}
+
+    def masses(self, t: int, start: State) -> Sequence[tuple[fmpq, fmpq]] | None:
+        return self.lazy_masses(t, start, fmpq(1))
+
+    def lazy_masses(self, t: int, start: State, moving: fmpq) -> Sequence[tuple[fmpq, fmpq]] | None:
+        """From a start of equal bits, a block is the number k of bits that differ from it.
+
+        The mean of z^k is the sum over j of C(n, j) lambda_j^t w^j (1 - w)^(n - j), where
+        w = share (1 - z), and share is the stationary chance that one bit differs.
+        """
+        n, rate = self.n, self.up + self.down
+        share = (self.down if start[0] else self.up) / rate
+        if len(set(start)) > 1 or not isinstance(share, fmpq):
+            return None
+        eigenvalues = [1 - j * moving * rate / n for j in range(n + 1)]
+        bits = t * eigenvalues[1].q.bit_length() + n * (1 + share.q.bit_length())
+        budget.require(f"{self!r} at this time", memory=4 * n * bits, seconds=n**2 * bits // 10**10)
+        ways = [math.comb(n, j) for j in range(n + 1)]
+        shifted = fmpq_poly([c * x**t for c, x in zip(ways, eigenvalues)][::-1])(fmpq_poly([-1, 1]))
+        law = fmpq_poly([shifted[n - j] for j in range(n + 1)])(fmpq_poly([share, -share]))
+        return [(law[k], c * share**k * (1 - share) ** (n - k)) for k, c in enumerate(ways)]
 
     def spectrum(self) -> Mapping[Any, int]:
         rate = (self.up + self.down) / self.n
