@@ -33,6 +33,7 @@ class Job:
 
     `targets` gives the least speed-up over a named peer: 0.5 allows twice its time.
     `make_input` must give the same input each time, since each side has a process of its own.
+    Times are CPU times, unless a job that runs in parallel asks for `wall_clock`.
     """
 
     row: int
@@ -42,6 +43,7 @@ class Job:
     peers: Sequence[Side] = ()
     targets: dict[str, float] = field(default_factory=dict)
     most_mebibytes: float | None = None
+    wall_clock: bool = False
 
     @property
     def sides(self) -> list[Side]:

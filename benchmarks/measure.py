@@ -6,6 +6,7 @@ import json
 import numbers
 import resource
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -43,14 +44,15 @@ def spelled(answer: Any) -> Iterator[str]:
 
 def measure(job: Job, side: Side) -> dict[str, Any]:
     given = job.make_input()
+    clock = time.perf_counter if job.wall_clock else cpu_seconds
     times: list[float] = []
     while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
         answer = None
         run = side.prepare(given)
         gc.collect()
-        before = cpu_seconds()
+        before = clock()
         answer = run()
-        times.append(cpu_seconds() - before)
+        times.append(clock() - before)
     result = {"seconds": min(times), "mebibytes": peak_mebibytes()}
     digest = hashlib.sha256()
     for word in spelled(answer):

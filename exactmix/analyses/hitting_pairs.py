@@ -20,8 +20,8 @@ from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.rates import also_for_rates
 from exactmix.chain.results import Matrix
 from exactmix.chain.space import StateSpace
-from exactmix.linalg.ratios import divide, over_one_denominator, readable, spread
-from exactmix.linalg.solver import invert
+from exactmix.linalg.ratios import Ratios, divide, over_one_denominator, readable, spread
+from exactmix.linalg.solver import inverse_trace, invert
 from exactmix.numbers.ordering import largest
 from exactmix.numbers.scalars import Number, export
 
@@ -32,6 +32,9 @@ def matrix_from_columns(
     row_space: StateSpace, column_space: StateSpace, columns: Sequence[Sequence[Any]]
 ) -> Matrix:
     """Return the public matrix with these columns."""
+    # Each entry becomes two Python integers, beside the one that it is made from.
+    bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios) * len(row_space)
+    budget.require("a matrix of long fractions", memory=bits / 2)
     rows = list(zip(*map(readable, columns))) if columns else [()] * len(row_space)
     return Matrix(row_space, column_space, rows)
 
@@ -40,21 +43,6 @@ def require_all_pairs(chain: Chain, quantity: str) -> None:
     """Refuse a chain on which a number for every pair of states would not fit."""
     size = require_chain(chain).matrix.size
     budget.require(f"{quantity} on {size:,} states", memory=200 * size**2)
-
-
-@cached
-def _visits_before_root(chain: Chain, number: int) -> tuple[list[int], list[Sequence[Any]], Any]:
-    """Count visits before the first state of a closed class, among those that surely reach it.
-
-    Returns these positions, the columns of Green's function on them, and its denominator.
-    """
-    classes = closed_class_positions(chain)
-    root = classes[number][0]
-    if len(classes) == 1:
-        inside = [i for i in range(chain.size) if i != root]
-    else:
-        inside = reach(chain.matrix, frozenset([root])).certain
-    return inside, *invert(chain.matrix.restricted(inside))
 
 
 def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
@@ -67,7 +55,11 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
     root = members[0]
     if len(members) == 1:
         return [hitting_time_values(chain, frozenset(members))]
-    inside, visits, denominator = _visits_before_root(chain, number)
+    if len(members) == chain.size:
+        inside = members[1:]
+    else:
+        inside = reach(chain.matrix, frozenset([root])).certain
+    visits, denominator = invert(chain.matrix.restricted(inside))
     place = {i: k for k, i in enumerate(inside)}
     positions = sorted([root, *inside])
     at_root = positions.index(root)
@@ -75,6 +67,7 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
     weights, total = over_one_denominator(stationary_on_class(chain, number))
     columns = [divide([*times[:at_root], 0, *times[at_root:]], denominator)]
     is_rational = chain.matrix.is_rational
+    quotients = Ratios if is_rational else divide
     for y, weight in zip(members[1:], weights[1:]):
         column = visits[place[y]]
         common = total.gcd(weight) if is_rational else 1
@@ -82,7 +75,7 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
         from_root = up * column[place[y]] - down * times[place[y]]
         entries = [from_root + down * time - up * count for time, count in zip(times, column)]
         entries.insert(at_root, from_root)
-        columns.append(divide(entries, denominator * down))
+        columns.append(quotients(entries, denominator * down))
     if len(positions) == chain.size:
         return columns
     return [spread(column, positions, [math.inf] * chain.size) for column in columns]
@@ -127,7 +120,7 @@ def largest_hitting_time(chain: Chain, target: Any = None) -> Number:
     >>> em.largest_hitting_time(em.families.gamblers_ruin(4), {0, 4})
     Fraction(4, 1)
     """
-    if target is not None or target in require_chain(chain):
+    if target is not None:
         positions = require_chain(chain).space.positions(target)
         columns: Sequence[Sequence[Any]] = [hitting_time_values(chain, positions)]
     elif is_irreducible(chain):
@@ -152,8 +145,9 @@ def kemeny_constant(chain: Chain) -> Number:
     Fraction(4, 1)
     """
     require_irreducible(chain, "Kemeny's constant")
-    _, visits, denominator = _visits_before_root(chain, 0)
+    # Average the formula of `_columns_of_class` over y, from the root.
+    visits = inverse_trace(chain.matrix.restricted(range(1, chain.size)))
     weights, total = over_one_denominator(stationary_on_class(chain, 0))
-    trace = sum(column[k] for k, column in enumerate(visits))
-    to_root = sum(weight * sum(row) for weight, row in zip(weights[1:], zip(*visits)))
-    return export((trace - to_root / fmpq(total)) / denominator)
+    times, denominator = over_one_denominator(hitting_time_values(chain, frozenset([0])))
+    to_root = sum((weight * time for weight, time in zip(weights, times)), fmpq(0))
+    return export(visits - to_root / (total * denominator))

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.first_passage import exit_masses
-from exactmix.analyses.properties import balancing_weights
+from exactmix.analyses.properties import balancing_weights, is_doubly_stochastic
 from exactmix.analyses.structure import closed_class_positions
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
@@ -23,6 +24,8 @@ from exactmix.numbers.scalars import Scalar
 __all__ = ["long_run_distribution", "stationary", "stationary_distributions"]
 
 _POWER_STEPS = 30
+# A chain this small is solved without floats, so its conditioning does not matter.
+_SMALL = 100
 
 
 @cached
@@ -33,8 +36,20 @@ def stationary_on_class(chain: Chain, number: int) -> Sequence[Scalar]:
         return [fmpq(1)]
     if len(members) < chain.size:
         chain = Chain.assemble(StateSpace(members), chain.matrix.restricted(members))
-    weights, _ = over_one_denominator(balancing_weights(chain) or _visits_per_tour(chain.matrix))
+    weights, _ = over_one_denominator(_stationary_weights(chain))
     return divide(weights, sum(weights))
+
+
+def _stationary_weights(chain: Chain) -> Sequence[Scalar]:
+    """Return a multiple of the stationary distribution of an irreducible chain."""
+    if weights := balancing_weights(chain):
+        return weights
+    # One column rules out most chains at a fraction of the cost.
+    if sum(chain.matrix.entry(i, 0) for i in range(chain.size)) == 1 and is_doubly_stochastic(
+        chain
+    ):
+        return [fmpq(1)] * chain.size
+    return _visits_per_tour(chain.matrix)
 
 
 def _visits_per_tour(matrix: SparseMatrix) -> Sequence[Scalar]:
@@ -48,10 +63,8 @@ def _visits_per_tour(matrix: SparseMatrix) -> Sequence[Scalar]:
 
 def _busy_state(matrix: SparseMatrix) -> int:
     """Guess a state of large mass: tours from a rare one make an ill-conditioned system."""
-    if not matrix.is_rational or matrix.size <= 2 * _POWER_STEPS:
+    if not matrix.is_rational or matrix.size <= _SMALL:
         return 0
-    import numpy as np
-
     rows, _, numerators, denominators = matrix.arrays
     floats = matrix.pattern.T.copy()
     floats.data[:] = numerators / denominators[rows]

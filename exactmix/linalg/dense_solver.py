@@ -33,7 +33,7 @@ def _cleared(steps: SparseMatrix, right_sides: int) -> fmpz_mat:
     bits = sum(map(int.bit_length, steps.denominators))
     words = 1 + bits / (64 * size)
     budget.require(
-        f"solving {size} dense linear equations",
+        f"solving {size:,} dense linear equations",
         memory=48 * size**2 + size * right_sides * bits,
         seconds=4e-10 * size**3 + 6e-11 * right_sides * size**2 * bits * words,
     )

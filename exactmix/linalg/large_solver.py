@@ -49,7 +49,7 @@ def solve_large(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
     if solutions_if_thin is not None:
         return solutions_if_thin
     layers = system.layers(_LEAST_LAYER)
-    if steps.size > _LEAST_FOR_PRIME and 3 * sum(len(part) ** 2 for part in layers) < steps.size**2:
+    if _suits_a_prime(layers):
         with suppress(Stalled):
             return _columns(*lift_modulo_prime(system, layers, integers), scales)
     return solve_dense(steps, [list(side) for side in sides])
@@ -86,6 +86,12 @@ def _divided(sides: Columns, steps: SparseMatrix) -> list[list[fmpq]]:
     return [[value / by for value, by in zip(side, divisors)] for side in sides]
 
 
+def _suits_a_prime(layers: list[Array]) -> bool:
+    """Say whether three blocks a layer are less work than the whole dense matrix."""
+    size = sum(map(len, layers))
+    return size > _LEAST_FOR_PRIME and 3 * sum(len(layer) ** 2 for layer in layers) < size**2
+
+
 def _is_bushy_tree(system: IntegerSystem) -> bool:
     """Guess from the counts alone; a wrong guess only changes the method."""
     leaves = np.count_nonzero(np.diff(system.starts) <= 2)
@@ -107,6 +113,7 @@ def _cleared(sides: Columns) -> tuple[Array, list[fmpz]]:
     return integers, scales
 
 
-def _columns(numerators: list[fmpz], denominator: fmpz, scales: list[fmpz]) -> list[Sequence[fmpq]]:
-    width = len(scales)
-    return [Ratios(numerators[j::width], denominator * scale) for j, scale in enumerate(scales)]
+def _columns(
+    numerators: list[list[fmpz]], denominator: fmpz, scales: list[fmpz]
+) -> list[Sequence[fmpq]]:
+    return [Ratios(column, denominator * scale) for column, scale in zip(numerators, scales)]

@@ -8,7 +8,7 @@ turns d into numerators, and returns them only with an exact proof that they sol
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 
 import numpy as np
@@ -21,6 +21,8 @@ from exactmix.linalg.integer_system import Array, IntegerSystem
 _COMBINATIONS = 4
 _SPARE_BITS = 32
 _ATTEMPTS = 3
+_ENTRIES_PER_BATCH = 30_000
+# Reducing a lattice of three combinations takes about this long, times their bits squared.
 _LATTICE_SECONDS = 1.5e-10
 # Combinations can miss a factor of d by chance, and then it is nearly always a small one.
 _OFTEN_MISSED = 2**4 * 3**2 * 5 * 7 * 11 * 13
@@ -62,7 +64,7 @@ class Expansion(ABC):
         missing = -((self.modulus.bit_length() - bits) // (self.base.bit_length() - 1))
         length = len(self.digits) + missing
         budget.require(
-            f"solving {self.system.size} linear equations to {bits} bits",
+            f"solving {self.system.size:,} linear equations to {bits:,} bits",
             memory=32 * length * self.entries,
             seconds=length * self.seconds_per_digit,
         )
@@ -72,29 +74,47 @@ class Expansion(ABC):
 
 def lift(
     expand: Callable[[Array], Expansion], right_sides: Array, most_bits: float
-) -> tuple[list[fmpz], fmpz]:
-    """The numerators, by rows, and a denominator of the solution for these integer columns.
+) -> tuple[list[list[fmpz]], fmpz]:
+    """The numerators and a denominator of the solution for each of these integer columns.
 
     Raises `Stalled` if the expansion does, or if `most_bits` of it do not suffice.
     """
-    width = right_sides.shape[1]
+    is_wide = right_sides.shape[1] > _COMBINATIONS
     for seed in range(_ATTEMPTS):
         random = np.random.default_rng(seed)
-        if width > _COMBINATIONS:
-            expansion = expand(_mix_columns(right_sides, random))
-        else:
-            expansion = expand(right_sides)
-        guess = _guess_denominator(expansion, random, most_bits)
+        first = expand(_mix_columns(right_sides, random) if is_wide else right_sides)
+        guess = _guess_denominator(first, random, most_bits)
         if guess is None:
             continue
         denominator, bits = guess
-        if width > _COMBINATIONS:
-            expansion = expand(right_sides)
-            expansion.extend(bits)
-        numerators = expansion.numerators(denominator)
-        if numerators is not None:
-            return numerators, denominator
+        columns: list[list[fmpz]] = []
+        for expansion in _in_batches(expand, right_sides, bits) if is_wide else [first]:
+            numerators = expansion.numerators(denominator)
+            if numerators is None:
+                break
+            width = expansion.entries // len(right_sides)
+            columns += [numerators[j::width] for j in range(width)]
+        else:
+            return columns, denominator
     raise Stalled
+
+
+def _in_batches(
+    expand: Callable[[Array], Expansion], right_sides: Array, bits: int
+) -> Iterator[Expansion]:
+    """Expand a few columns at a time, since digits take far more room than what they spell."""
+    size, width = right_sides.shape
+    batch = max(1, _ENTRIES_PER_BATCH // size)
+    for first in range(0, width, batch):
+        expansion = expand(right_sides[:, first : first + batch])
+        expansion.extend(bits)
+        if first == 0:
+            budget.require(
+                f"solving {size:,} linear equations for {width:,} right sides",
+                memory=right_sides.size * (64 + bits / 8),
+                seconds=len(expansion.digits) * expansion.seconds_per_digit * width / batch,
+            )
+        yield expansion
 
 
 def centred(value: fmpz, modulus: fmpz) -> fmpz:
@@ -153,7 +173,7 @@ def _simultaneous_denominator(values: list[fmpz], modulus: fmpz) -> fmpz:
     for i, value in enumerate(values, 1):
         lattice[0, i] = value % modulus
         lattice[i, i] = modulus
-    return abs(lattice.lll()[0, 0])
+    return abs(lattice.lll()[0, 0]) or fmpz(1)
 
 
 def evaluate(digits: list[int], base: int) -> fmpz:

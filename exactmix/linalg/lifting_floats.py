@@ -23,7 +23,7 @@ _FLOAT_BITS = 53
 
 def lift_with_floats(
     system: IntegerSystem, right_sides: Array, most_bits: float = math.inf
-) -> tuple[list[fmpz], fmpz]:
+) -> tuple[list[list[fmpz]], fmpz]:
     """Solve A X = B as `lift` does. Raises `Stalled` on large entries or bad conditioning."""
     if system.norm.bit_length() > _MACHINE_BITS - 10:
         raise Stalled
@@ -91,13 +91,10 @@ class FloatFactors:
         bound = int(largest) * self.system.norm if math.isfinite(largest) else math.inf
         if bound >= 2**_MACHINE_BITS:
             raise _Diverged
-        product: Array
         if self.dense is not None and bound < 2**_FLOAT_BITS:
             # Every partial sum is an integer that a float holds, so nothing is rounded.
-            product = (self.dense @ digit).astype(np.int64)
-        else:
-            product = self.integers @ digit.astype(np.int64)
-        return product
+            return np.asarray(self.dense @ digit, np.int64)
+        return np.asarray(self.integers @ digit.astype(np.int64))
 
 
 class _BinaryExpansion(Expansion):

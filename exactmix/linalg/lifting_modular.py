@@ -21,7 +21,7 @@ _PRIMES = (2**60 - 93, 2**60 - 107, 2**60 - 173)
 
 def lift_modulo_prime(
     system: IntegerSystem, layers: list[Array], right_sides: Array
-) -> tuple[list[fmpz], fmpz]:
+) -> tuple[list[list[fmpz]], fmpz]:
     """Solve A X = B as `lift` does, where each of the layers touches only the adjacent ones."""
     budget.require(
         f"factoring {system.size} linear equations",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -72,18 +73,18 @@ def _reduce(numerators: list[Any], denominator: fmpz) -> list[Number]:
     for value in numerators:
         if value is math.inf:
             reduced.append(value)
-        elif is_long or not value:
+        elif is_long:
             reduced.append(ratio(value, denominator))
         else:
             top = int(value)
-            common = math.gcd(top, shared)
+            common = math.gcd(top, shared) if top else bottom
             reduced.append(coprime(top // common, bottom // common))
     return reduced
 
 
 def readable(values: Sequence[Any]) -> Sequence[Any]:
     """Return the same values in the form that is the quickest to export."""
-    if not isinstance(values, Ratios):
+    if type(values) is not Ratios:
         return values
     if len(values.numerators) <= _BATCH:
         return _reduce(values.numerators, values.denominator)
@@ -94,13 +95,11 @@ def over_one_denominator(values: Sequence[Any]) -> tuple[Sequence[Any], Any]:
     """Return numerators and their denominator: integers for rationals, or else the values and 1."""
     if isinstance(values, Ratios):
         return values.numerators, values.denominator
-    if not all(type(value) is fmpq for value in values):
+    if not {fmpq}.issuperset(map(type, values)):
         return values, fmpq(1)
-    denominator = fmpz(1)
-    for value in values:
-        if denominator % value.q:
-            denominator = denominator.lcm(value.q)
-    return [value.p * (denominator // value.q) for value in values], denominator
+    bottoms = [value.q for value in values]
+    denominator = reduce(fmpz.lcm, set(bottoms), fmpz(1))
+    return [value.p * (denominator // q) for value, q in zip(values, bottoms)], denominator
 
 
 def divide(numerators: Sequence[Any], denominator: Any) -> Sequence[Any]:

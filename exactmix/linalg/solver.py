@@ -1,6 +1,7 @@
 """The one linear solver. It picks a method from the system; docs/solver.md describes them."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import repeat
 from typing import Any
 
@@ -20,6 +21,7 @@ Columns = Sequence[Sequence[Scalar]]
 # Up to these sizes, FLINT is done before anything cleverer has started.
 _SMALL = 100
 _SMALL_INVERSE = 32
+_TRACE_BATCH = 200
 # Between these sizes, nothing beats elimination on a path or a tree.
 _THIN = range(40, 400)
 
@@ -54,14 +56,11 @@ def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
     if steps.is_rational and 0 < size <= _SMALL_INVERSE:
         return invert_dense(steps)
     budget.require(f"inverting a matrix on {size:,} states", memory=200 * size**2)
-    zero, one = [fmpq(0)], [fmpq(1)]
-    columns = solve(steps, [zero * j + one + zero * (size - 1 - j) for j in range(size)])
+    columns = solve(steps, _unit_vectors(size, range(size)))
     if not steps.is_rational:
         return columns, fmpq(1)
     parts = [over_one_denominator(column) for column in columns]
-    common = fmpz(1)
-    for denominator in {denominator for _, denominator in parts}:
-        common = common.lcm(denominator)
+    common = reduce(fmpz.lcm, {denominator for _, denominator in parts}, fmpz(1))
     budget.require(
         f"inverting a matrix on {size:,} states", memory=size**2 * common.bit_length() / 4
     )
@@ -69,6 +68,28 @@ def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
         numerators if denominator == common else times(numerators, repeat(common // denominator))
         for numerators, denominator in parts
     ], common
+
+
+def inverse_trace(steps: SparseMatrix) -> Scalar:
+    """Return the trace of the inverse of I - Q, without holding all of a large inverse."""
+    size = steps.size
+    if size <= _TRACE_BATCH or not steps.is_rational:
+        columns, denominator = invert(steps)
+        return sum((column[k] for k, column in enumerate(columns)), fmpq(0)) / denominator
+    [sample] = solve(steps, _unit_vectors(size, [0]))
+    bits = max(fmpq(value).height_bits() for value in sample[:10])
+    budget.require(f"inverting a matrix on {size:,} states", seconds=size**2 * (2e-6 + 3e-9 * bits))
+    total = fmpq(0)
+    for first in range(0, size, _TRACE_BATCH):
+        places = range(first, min(size, first + _TRACE_BATCH))
+        solutions = solve(steps, _unit_vectors(size, places))
+        total += sum(column[k] for k, column in zip(places, solutions))
+    return total
+
+
+def _unit_vectors(size: int, places: Sequence[int]) -> Columns:
+    zero, one = [fmpq(0)], [fmpq(1)]
+    return [zero * j + one + zero * (size - 1 - j) for j in places]
 
 
 def _is_rational(values: Sequence[Any]) -> bool:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -47,7 +48,7 @@ class SparseMatrix:
         numerators: list[Any] = []
         for row in rows:
             support = sorted(row)
-            values = [row[j] for j in support]
+            values: list[Any] = [row[j] for j in support]
             if 0 in values:
                 support = [j for j, value in zip(support, values) if value != 0]
                 values = [row[j] for j in support]
@@ -199,10 +200,12 @@ class SparseMatrix:
         import numpy as np
 
         def packed(values: list[int]) -> Any:
-            try:
-                return np.fromiter(values, np.int64, len(values))
-            except OverflowError:
-                return np.array(values, object)
+            with suppress(OverflowError):
+                array = np.fromiter(values, np.int64, len(values))
+                # The spare bit lets two of them be added.
+                if array.max(initial=0) < 2**62 and array.min(initial=0) > -(2**62):
+                    return array
+            return np.array(values, object)
 
         rows = np.repeat(np.arange(self.size), np.diff(self.pattern.indptr))
         return rows, self.pattern.indices, packed(self.numerators), packed(self.denominators)

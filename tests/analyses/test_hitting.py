@@ -121,6 +121,7 @@ def test_laws(case):
         )
         assert em.hitting_time_mass(chain, 0, target, 3, given_finite=True) == masses[3] / chance
     assert em.hitting_time_generating_function(chain, 0, target, 1) == chance
+    assert em.hitting_time_generating_function(chain, 0, target, 0) == masses[0]
     # The renewal equation ties first returns to all returns.
     first, at_home = (
         em.return_time_law(chain, 0, 4),
@@ -155,6 +156,27 @@ def test_all_pairs_on_larger_chains(kind):
     for pi in em.stationary_distributions(chain):
         assert sum(pi.values()) == 1
         assert all(pi[y] == sum(pi[x] * chain[x, y] for x in pi) for y in range(0, 108, 9))
+
+
+def test_discounts_of_either_sign_on_a_large_chain():
+    size, big = 150, 2**63 - 1
+    rows = {i: {i: big - 2, (i + 1) % size: 2} for i in range(size)}
+    chain = em.Chain.from_weights(rows)
+    for z in (-1, 0, Fraction(1, 2)):
+        one_state_on = z * Fraction(2, big) / (1 - z * Fraction(big - 2, big))
+        assert em.return_time_generating_function(chain, 0, z) == (
+            z * Fraction(big - 2, big) + z * Fraction(2, big) * one_state_on ** (size - 1)
+        )
+
+
+def test_declared_structure_is_used_and_agrees():
+    def answers(cube, n):
+        x, y = (0,) * n, (1, 1) + (0,) * (n - 2)
+        times = em.commute_time(cube, x, y), em.return_time_variance(cube, x)
+        return em.return_time(cube, x), *times, em.hitting_time_law(cube, x, y, 6)
+
+    assert answers(em.families.hypercube(4), 4) == answers(em.listed(em.families.hypercube(4)), 4)
+    assert answers(em.families.hypercube(60), 60)[0] == 2**60
 
 
 def test_gamblers_ruin_with_a_parameter():

@@ -214,7 +214,7 @@ def test_a_wrong_denominator_is_never_accepted(name, monkeypatch):
 def test_a_prime_that_divides_a_pivot_is_replaced():
     prime = lifting_modular._PRIMES[0]
     integers = IntegerSystem(SparseMatrix.from_rows([{0: fmpq(1, prime + 1)}]))
-    [top], bottom = lifting_modular.lift_modulo_prime(
+    [[top]], bottom = lifting_modular.lift_modulo_prime(
         integers, [np.array([0])], np.array([[5]], object)
     )
     assert fmpq(top, bottom) == fmpq(5, prime)

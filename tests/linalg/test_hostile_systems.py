@@ -1,0 +1,77 @@
+"""Random chains that are chosen to hurt floats, sent through each method of the solver.
+
+EXACTMIX_TRIALS sets how many chains each method gets.
+"""
+
+import os
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import exactmix as em
+from exactmix.linalg import large_solver, solver
+from exactmix.linalg.lifting import Stalled
+from tests import reference
+
+TRIALS = int(os.environ.get("EXACTMIX_TRIALS", 60))
+# Around the lengths at which a float, a digit or a machine integer runs out.
+EXPONENTS = [3, 10, 20, 26, 30, 40, 44, 50, 52, 53, 61, 62, 63, 64, 100, 1100]
+
+
+def hostile_matrix(rng):
+    size, exponent = rng.randint(2, 8), rng.choice(EXPONENTS)
+    shape = reference.random_matrix(rng, size, rng.choice(reference.KINDS))
+    weight = rng.choice(
+        [
+            lambda i, j: rng.randint(1, 2**exponent),
+            lambda i, j: rng.choice([1, 2**exponent - 1]),
+            lambda i, j: 2**exponent if i % 2 == j % 2 else rng.randint(1, 3),
+            lambda i, j: 2 ** (exponent // 4) if j > i else 1,
+        ]
+    )
+    return reference.normalise(
+        [[weight(i, j) if x else 0 for j, x in enumerate(row)] for i, row in enumerate(shape)]
+    )
+
+
+def stall(*arguments):
+    raise Stalled
+
+
+@pytest.mark.parametrize("method", ["as chosen", "floats", "elimination", "prime"])
+def test_agrees_with_plain_fractions(method, monkeypatch):
+    if method != "as chosen":
+        monkeypatch.setattr(solver, "_SMALL", 0)
+        monkeypatch.setattr(solver, "_SMALL_INVERSE", 0)
+    if method in ("elimination", "prime"):
+        monkeypatch.setattr(large_solver, "lift_with_floats", stall)
+        monkeypatch.setattr(large_solver, "_UPDATES_PER_STATE", 99 if method != "prime" else -1)
+        monkeypatch.setattr(large_solver, "_LEAST_LAYER", 1)
+        monkeypatch.setattr(large_solver, "_suits_a_prime", lambda layers: True)
+    for trial in range(TRIALS):
+        p = hostile_matrix(random.Random(f"{method} {trial}"))
+        chain, last = em.Chain(p), len(p) - 1
+        found = [pi.to_list() for pi in em.stationary_distributions(chain)]
+        assert found == reference.stationary_distributions(p), trial
+        found = em.hitting_probabilities(chain, 0, avoid=last).to_list()
+        assert found == reference.hitting_probabilities(p, {0}, {last}), trial
+        times = reference.hitting_times(p, {last})
+        assert em.hitting_times(chain, last).to_list() == times, trial
+        if trial % 4 == 0:
+            assert em.hitting_time_matrix(chain).column(last).to_list() == times, trial
+
+
+def test_threads_get_the_same_answer():
+    p = reference.random_matrix(random.Random(0), 130, "irreducible")
+    chain = em.Chain(p)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: em.stationary(chain).to_list(), range(8)))
+    assert answers == [em.stationary(em.Chain(p)).to_list()] * 8
+
+
+def test_kemeny_constant_in_batches():
+    size = 230
+    assert em.kemeny_constant(em.listed(em.families.cycle(size))) * 6 == size**2 - 1
+    with em.limits(seconds=1), pytest.raises(em.TooLarge):
+        em.kemeny_constant(em.listed(em.families.cycle(5000)))
