@@ -1,5 +1,6 @@
 """Markovian couplings: chains on pairs of states in which each copy, alone, is the given chain."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import product
@@ -30,6 +31,8 @@ Pair = tuple[State, State]
 Law = Mapping[State, Scalar]
 Moves = Iterable[tuple[Pair, Any]]
 
+_SAMPLED_ROWS = 24
+
 
 def markovian_coupling(chain: Chain, step: Any, *, pairs: Any = None) -> Chain:
     """Return the chain on pairs that moves from (x, y) by `step(x, y)`, a mapping `{(x', y'): p}`.
@@ -57,7 +60,8 @@ def markovian_coupling(chain: Chain, step: Any, *, pairs: Any = None) -> Chain:
         check_marginals(pair, moves, (rows(x), rows(y)))
         return moves.items()
 
-    space, listed = explore(_read_pairs(chain, pairs), checked, closed=False)
+    starts = _all_pairs(chain, checked) if pairs is None else _read_pairs(chain, pairs)
+    space, listed = explore(starts, checked, closed=pairs is None)
     return Chain.assemble(space, SparseMatrix.from_rows(listed))
 
 
@@ -72,15 +76,20 @@ def is_pair(value: Any) -> bool:
     return isinstance(value, tuple) and len(value) == 2
 
 
+def _all_pairs(chain: Chain, step: Callable[[Pair], Moves]) -> list[Pair]:
+    """Every pair, unless a fixed sample of the rows shows that there would be too many entries."""
+    job, count = "a coupling on every pair of states", chain.size**2
+    hint = "To list only what some pairs can reach, pass pairs=[(x, y), ...]"
+    budget.require(job, states=count, hint=hint)
+    pairs = list(product(chain.states, repeat=2))
+    if count > 20 * _SAMPLED_ROWS:
+        sample = random.Random(0).sample(pairs, _SAMPLED_ROWS)
+        entries = count * sum(len(list(step(pair))) for pair in sample) / _SAMPLED_ROWS
+        budget.require(job, memory=160 * entries, seconds=6e-6 * entries, hint=hint)
+    return pairs
+
+
 def _read_pairs(chain: Chain, pairs: Any) -> list[Pair]:
-    if pairs is None:
-        budget.require(
-            "a coupling on every pair of states",
-            states=chain.size**2,
-            memory=160 * chain.size * len(chain.matrix.columns),
-            hint="To list only what some pairs can reach, pass pairs=[(x, y), ...]",
-        )
-        return list(product(chain.states, repeat=2))
     listed = read_list(pairs, "pairs")
     for pair in listed:
         if not is_pair(pair):

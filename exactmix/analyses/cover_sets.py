@@ -136,7 +136,7 @@ class _Search:
         return flags[:, :size], flags[:, size:]
 
     def _covering_starts(self, passable: list[int]) -> dict[int, int]:
-        """Whoever reaches a start that covers does too, and one that fails reaches only failures."""
+        """A state that reaches a covering start covers; one that fails reaches only failures."""
         marked = dict.fromkeys(self.starts, 0)
         undecided = {x: passable[x] for x in self.starts}
         for start in self.starts:

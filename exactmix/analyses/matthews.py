@@ -68,7 +68,7 @@ def _best_set(chain: Chain) -> frozenset[int]:
     size = chain.size
     if size == 1:
         return frozenset([0])
-    order = None if chain.matrix.is_rational else by_value
+    order: Any = None if chain.matrix.is_rational else by_value
     columns = [list(column) for column in hitting_time_columns(chain)]
     apart: dict[Scalar, list[tuple[int, int]]] = {}
     for x, y in combinations(range(size), 2):

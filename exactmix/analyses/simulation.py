@@ -2,9 +2,9 @@
 
 import math
 import random
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -16,9 +16,8 @@ from exactmix.chain.core import Chain
 from exactmix.chain.rules import next_states
 from exactmix.chain.space import State
 from exactmix.errors import Undefined
-from exactmix.numbers.ordering import by_value
 from exactmix.numbers.reading import read_count
-from exactmix.numbers.scalars import Scalar, show, sign
+from exactmix.numbers.scalars import Scalar, export, show, sign
 
 __all__ = ["simulate"]
 
@@ -82,16 +81,20 @@ def _sampler(law: Mapping[State, Any], source: random.Random) -> Sampler:
     for p in law.values():
         if sign(p) is None:
             raise Undefined(f"cannot sample with probability {show(p)}; give values by chain.subs")
-    cuts = [by_value(total) for total in accumulate(law.values())]
+    cuts = list(map(export, accumulate(law.values())))
+
+    @cache
+    def floors(bits: int) -> list[int]:
+        return [math.floor(cut * (1 << bits)) for cut in cuts]
 
     def draw() -> State:
-        # Reveal the digits of a uniform number until no partial sum lies among its possible values.
-        left, width = fmpq(), fmpq(1)
+        # Reveal the digits of a uniform number until they differ from those of every partial sum.
+        digits = bits = 0
         while True:
-            width /= 1 << _BITS_PER_DRAW
-            left += width * source.getrandbits(_BITS_PER_DRAW)
-            k = bisect_right(cuts, by_value(left))
-            if by_value(left + width) <= cuts[k]:
+            digits = digits << _BITS_PER_DRAW | source.getrandbits(_BITS_PER_DRAW)
+            bits += _BITS_PER_DRAW
+            k = bisect_left(floors(bits), digits)
+            if floors(bits)[k] != digits:
                 return outcomes[k]
 
     return draw

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cmp_to_key
+from typing import Any
 
 from flint import fmpq
 
@@ -26,4 +27,5 @@ by_value = cmp_to_key(compare)
 def largest(values: Iterable[Scalar]) -> Scalar:
     """Return the maximum. Values with free parameters may differ by constants only."""
     listed = list(values)
-    return max(listed, key=None if set(map(type, listed)) == {fmpq} else by_value)
+    order: Any = None if set(map(type, listed)) == {fmpq} else by_value
+    return max(listed, key=order)
