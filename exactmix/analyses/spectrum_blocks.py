@@ -1,6 +1,6 @@
-"""The eigenvalues that one communicating class contributes, each found only as exactly as needed."""
+"""The eigenvalues of one communicating class, each found only as exactly as needed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -120,17 +120,9 @@ class Block:
             return from_fmpq(fmpq(-1))
         if "listed" in vars(self) or self._enclosures is None:
             return self.listed[index]
-        if self.matrix.is_rational:
-            known = self._rational_or_not(index)
-        else:
-            # A rational of more than 20 digits goes unnoticed, and is returned as a `Real`.
-            known = False
-            if _simple_rational(self.enclose(index, _SEARCH_BITS)) not in (None, 1, -1):
-                known = SymbolicCharacteristic(self.matrix).seconds < _FORMULA_SECONDS and None
-        if known is None:
-            return self.listed[index]
-        if known is not False:
-            return from_fmpq(known)
+        rational = self._as_rational(index)
+        if rational is not None:
+            return from_fmpq(rational)
         # The distance from the nearer of 1 and -1 keeps its digits, however tiny it is.
         side = 1 if self.enclose(index).mid() >= 0 else -1
         distance = _Distance(self, index, side)
@@ -145,35 +137,45 @@ class Block:
         depth, successors = depths(self.matrix, [0]), self.matrix.successors
         return all((depth[i] + depth[j]) % 2 for i in depth for j in successors(i))
 
-    def _rational_or_not(self, index: int) -> Any:
-        """Return the eigenvalue if it is rational, False if it is not, or None to list them all."""
+    def _as_rational(self, index: int) -> fmpq | None:
+        """Return an eigenvalue other than 1 and -1 if it is rational."""
+        if not self.matrix.is_rational:
+            # A rational that is long, or too costly to confirm, is returned as a `Real`.
+            suspect = _simple_rational(self.enclose(index, _SEARCH_BITS)) not in (None, 1, -1)
+            if not suspect or SymbolicCharacteristic(self.matrix).seconds > _FORMULA_SECONDS:
+                return None
+            return self._among(self._linear_factors(), index)
         characteristic = self._characteristic
-        for bits in (0, _SEARCH_BITS):
+        for bits in (0, _SEARCH_BITS + 2 * max(self.matrix.denominators).bit_length()):
             enclosure = self.enclose(index, bits)
             with precision(bits + 64):
                 if not (enclosure * characteristic.denominator).contains_integer():
-                    return False
-            if bits == 0 and self._listing_is_cheaper(_simple_rational(enclosure)):
-                return None
-        candidate = _simple_rational(enclosure)
-        if candidate is not None and self._is_at(candidate, index):
-            return candidate
-        rationals = self._rational_eigenvalues()
-        if rationals is None:
-            return None
-        return next((value for value in rationals if self._is_at(value, index)), False)
+                    return None
+            candidate = _simple_rational(enclosure)
+            if candidate in (None, 1, -1) or characteristic.denominator % candidate.q:
+                continue
+            # The few distinct eigenvalues of a symmetric graph are found sooner than a rank.
+            if characteristic.seconds < 1e-9 * self.size**3:
+                return self._among(self._linear_factors(), index)
+            if bits and self._is_at(candidate, index):
+                return candidate
+        found = self._rational_eigenvalues()
+        return self._among(self._linear_factors() if found is None else found, index)
 
-    def _listing_is_cheaper(self, candidate: fmpq | None) -> bool:
-        """Say whether the few distinct eigenvalues of a symmetric graph beat an exact rank."""
-        if candidate is None or candidate == 1 or self._characteristic.denominator % candidate.q:
-            return False
-        return self._characteristic.seconds < 1e-9 * self.size**3
+    def _among(self, rationals: Iterable[fmpq], index: int) -> fmpq | None:
+        return next((value for value in rationals if self._is_at(value, index)), None)
+
+    def _linear_factors(self) -> dict[fmpq, int]:
+        roots = ((-factor[0], count) for factor, count in self.factors if len(factor) == 2)
+        return {root: count for root, count in roots if type(root) is fmpq}
 
     def _multiplicity(self, value: fmpq) -> int:
+        if "factors" in vars(self):
+            return self._linear_factors().get(value, 0)
         return int(self.is_closed) if value == 1 else self._characteristic.nullity(value)
 
     def _is_at(self, value: fmpq, index: int) -> bool:
-        """Decide whether a rational is this eigenvalue: refine until only its copies are near it."""
+        """Decide whether this eigenvalue is a given rational, by counting those near it."""
         near, bits = list(range(self.size)), 0
         while True:
             near = [k for k in near if _contains(self.enclose(k, bits), value)]
@@ -232,7 +234,9 @@ def _contains(enclosure: arb, value: fmpq) -> bool:
 
 def _simple_rational(enclosure: arb) -> fmpq | None:
     """Return a rational in the ball whose denominator is too small to be there by chance."""
-    radius = max(enclosure.rad().fmpq(), fmpq(1, 2**_SEARCH_BITS))
+    radius = enclosure.rad().fmpq()
+    if radius == 0:
+        return enclosure.mid().fmpq()
     most = int((1 / radius).floor().isqrt()) // 256 + 1
     candidate = to_fmpq(from_fmpq(enclosure.mid().fmpq()).limit_denominator(most))
     return candidate if _contains(enclosure, candidate) else None
