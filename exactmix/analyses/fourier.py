@@ -1,10 +1,11 @@
 """Fourier analysis on the integers modulo N.
 
 A function on Z_N is a list of its N values, or a mapping from integers to values. A mapping has all
-the keys 0 to N - 1 unless `n` is given; then its keys are reduced modulo n, values that coincide add
-up, and the others are 0.
+the keys 0 to N - 1 unless `n` is given; then its keys are reduced modulo n, values that coincide
+add up, and the others are 0.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache, reduce
 from typing import Any
@@ -19,10 +20,10 @@ from exactmix.linalg.evolution import evolve
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers import real_arithmetic as arithmetic
 from exactmix.numbers.algebraic import Algebraic
-from exactmix.numbers.algebraic_terms import Element, Reduction, modulus
+from exactmix.numbers.algebraic_terms import Element, Reduction, lifted, modulus
 from exactmix.numbers.mixed import dot, read_number
 from exactmix.numbers.reading import read_count, read_rational
-from exactmix.numbers.real import Real, publish
+from exactmix.numbers.real import ExactNumber, Real, publish, value_of
 from exactmix.numbers.real_nodes import Node, Value, as_node
 from exactmix.numbers.scalars import Number, export
 
@@ -63,22 +64,39 @@ def _sums(values: Sequence[Any]) -> list[Any]:
     if all(isinstance(value, fmpq) for value in values):
         return _rational_sums(values, support)
     steps = size * len(support)
-    budget.require("this Fourier transform", seconds=steps * size * 2e-6, memory=1000 * steps)
+    budget.require("this Fourier transform", seconds=steps * size * 2e-7, memory=1000 * steps)
+    if elements := _in_roots_of_unity(values):
+        return _cyclotomic_sums(elements)
     waves = [publish(arithmetic.unity(fmpq(k, size))) for k in range(size)]
-    sums = [
-        dot([waves[x * y % size] for y in support], [values[y] for y in support])
-        for x in range(size)
-    ]
-    reduction = Reduction()
-    return [_rational_if_plain(each, reduction) for each in sums]
+    masses = [values[y] for y in support]
+    return [dot([waves[x * y % size] for y in support], masses) for x in range(size)]
 
 
-def _rational_if_plain(number: Any, reduction: Reduction) -> Any:
-    node = getattr(number, "node", None)
-    if node is None or not node.algebraic or node.lazy:
-        return number
-    term = reduction.term(node)
-    return term.polynomial[0] if isinstance(term, Element) and term.generator == 1 else number
+def _in_roots_of_unity(values: Sequence[Any]) -> list[Element]:
+    """Write the values as polynomials in roots of unity, or return nothing if some are not."""
+    reduction, elements = Reduction(), []
+    for value in values:
+        node = as_node(value_of(value)) if isinstance(value, fmpq | ExactNumber) else None
+        term = reduction.term(node) if node and node.algebraic and not node.lazy else None
+        if not isinstance(term, Element) or not isinstance(term.generator, int):
+            return []
+        elements.append(term)
+    return elements
+
+
+def _cyclotomic_sums(elements: Sequence[Element]) -> list[Any]:
+    size = len(elements)
+    order = math.lcm(
+        size, *(each.generator for each in elements if isinstance(each.generator, int))
+    )
+    divisor, root = modulus(order), arithmetic.unity(fmpq(1, order))
+    terms = [lifted(each, order) for each in elements]
+    sums = []
+    for x in range(size):
+        turned = (term.left_shift(x * y % size * (order // size)) for y, term in enumerate(terms))
+        total = sum(turned, fmpq_poly()) % divisor
+        sums.append(publish(arithmetic.polynomial(total.coeffs(), root)))
+    return sums
 
 
 def _rational_sums(values: Sequence[fmpq], support: list[int]) -> list[Any]:

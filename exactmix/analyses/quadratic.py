@@ -130,7 +130,7 @@ def inner_product(chain: Chain, f: Any, g: Any, *, pi: Any = None) -> Number:
 def norm(chain: Chain, f: Any, p: Any = 2, *, pi: Any = None) -> Number:
     """Return the l^p norm under pi: the p-th root of the sum of pi(x) |f(x)|^p.
 
-    p is a rational number, at least 1. For `math.inf` the norm is the largest |f(x)| with pi(x) > 0.
+    p is rational and at least 1, or `math.inf` for the largest |f(x)| with pi(x) > 0.
 
     >>> em.norm(em.families.cycle(4), [1, 0, -1, 0])
     Real(sqrt(1/2) = 0.7071067811...)

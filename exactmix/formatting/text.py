@@ -1,11 +1,13 @@
 """Numbers as plain text and as LaTeX."""
 
 import math
+import numbers
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from exactmix import budget
 from exactmix.errors import TooLarge, Undecided
 from exactmix.numbers import decimals
 from exactmix.numbers.algebraic import Algebraic, join_parts
@@ -15,12 +17,16 @@ from exactmix.numbers.real_text import decimal_latex, rational_latex, shortened_
 
 __all__ = ["format", "latex", "shorten"]
 
+# Printing a number may take this share of the time limit, after which its digits will do.
+_SHARE_FOR_CLOSED_FORMS = 0.02
+
 
 def format(x: Any, digits: int | None = None) -> str:
     """Write a number exactly, or as a decimal correctly rounded to this many significant digits.
 
     A tie rounds to the even digit. An `int` is a count and is always written whole, and so is an
-    expression with parameters. A number with no closed form shows its first digits and `...`.
+    expression with parameters. A number with no closed form, or with one that would take long to
+    find, shows its first digits and `...`.
 
     >>> em.format(Fraction(2, 3)), em.format(Fraction(2, 3), digits=4)
     ('2/3', '0.6667')
@@ -42,6 +48,8 @@ def latex(x: Any, digits: int | None = None) -> str:
 def shorten(x: Any, most: int = 40, *, as_latex: bool = False) -> str:
     """Write a number exactly, but cut the middle out of each integer of more than `most` digits.
 
+    An irrational number whose closed form is still ten times that long shows its first digits.
+
     >>> em.shorten(Fraction(1, 3**5000), 20)
     '1/40389...(2386 digits)...00001'
     """
@@ -60,8 +68,8 @@ def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> s
         decimals.require_digits(digits)
     if isinstance(x, float) and math.isinf(x):
         return "-" * (x < 0) + (r"\infty" if as_latex else "inf")
-    if isinstance(x, int):
-        return str(x) if isinstance(x, bool) else rational(Fraction(x))
+    if isinstance(x, numbers.Integral):
+        return str(x) if isinstance(x, bool) else rational(Fraction(int(x)))
     if hasattr(x, "free_symbols") and (x.free_symbols or digits is None):
         return _expression(x, rational, as_latex)
     number = x if isinstance(x, ExactNumber) else exact(x)
@@ -73,10 +81,13 @@ def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> s
         return rational(number)
     from exactmix.numbers.real_closed_forms import Enclosed
 
-    with suppress(TooLarge, Undecided):
+    seconds = budget.current_limits().seconds * _SHARE_FOR_CLOSED_FORMS
+    with suppress(TooLarge, Undecided), budget.limits(seconds=seconds):
         form = number.to_sympy()
         if not form.has(Enclosed):
-            return _expression(form, rational, as_latex)
+            text = _expression(form, rational, as_latex)
+            if most is None or len(text) <= 10 * most:
+                return text
     return decimal(str(number))
 
 

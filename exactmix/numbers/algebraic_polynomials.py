@@ -1,15 +1,16 @@
 """Exact facts about an algebraic expression: is it zero, is it rational, what is its polynomial."""
 
+import math
+import operator
 from collections.abc import Sequence
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 
 from exactmix import budget
 from exactmix.numbers import real_arithmetic as arithmetic, real_decisions as decisions
 from exactmix.numbers.algebraic_terms import (
     Element,
     Reduction,
-    Term,
     chosen_operands,
     degree_bound,
     modulus,
@@ -54,6 +55,7 @@ def as_rational(node: Node) -> fmpq | None:
         return term.polynomial[0] if term.generator == 1 else None
     # A rational value has a denominator of at most 2**below, and only one such is this close.
     below = term.size.below
+    budget.require("deciding whether a number is rational", digits=below + term.size.above)
     for bits in decisions.rungs(node):
         ball = enclose(node, bits).real
         if ball.is_finite() and ball.rad() < fmpq(1, 4 << 2 * below):
@@ -67,77 +69,88 @@ def minimal_polynomial_of(value: Value) -> fmpz_poly:
     reduction = Reduction()
 
     def operands(node: Node) -> Sequence[Node]:
-        return () if isinstance(reduction.term(node), Element) else chosen_operands(node)
+        term = reduction.term(node)
+        if isinstance(term, Element):
+            return ()
+        below = chosen_operands(node)
+        return below[:1] if reduction.term(below[0]) is term else below
 
     def combine(node: Node, polynomials: list[fmpz_poly]) -> fmpz_poly:
-        term: Term = reduction.term(node)
+        term = reduction.term(node)
         if isinstance(term, Element):
-            return _element_polynomial(term)
-        return _factor_at(_annihilator(node, polynomials), node)
+            return _image(modulus(term.generator), term.polynomial)
+        if node.op in ("enclosure", "max") or reduction.term(node.args[0]) is term:
+            return polynomials[0]
+        return _factor_at(_annihilator(node, list(map(fmpq_poly, polynomials))), node)
 
     return fold(as_node(value), combine, operands)
 
 
-def _element_polynomial(element: Element) -> fmpz_poly:
-    polynomial, minimal = element.polynomial, modulus(element.generator)
-    if polynomial.degree() <= 0:
-        return fmpq_poly([-polynomial[0], 1]).numer()
-    if polynomial.degree() == 1:
-        return _primitive(minimal(fmpq_poly([-polynomial[0], 1]) / polynomial[1]))
+def _require_degree(degree: int, *polynomials: fmpq_poly) -> None:
+    height = sum(each.numer().height_bits() + each.denom().bit_length() for each in polynomials)
+    budget.require("a minimal polynomial", degree=degree)
+    budget.require("a minimal polynomial", seconds=degree**3 * height / 5e8)
+
+
+def _power_sums(polynomial: fmpq_poly, count: int) -> list[fmpq]:
+    """Return the sums of the k-th powers of the roots, for k from 0 to `count`."""
+    # They are the expansion of f' / f at infinity.
+    quotient = polynomial.derivative().left_shift(count + 1) // polynomial
+    return [quotient[count - k] for k in range(count + 1)]
+
+
+def _from_power_sums(sums: Sequence[fmpq]) -> fmpq_poly:
+    """Return the monic polynomial whose roots have these power sums, by Newton's identities."""
+    falling = [fmpq(1)]
+    for k in range(1, len(sums)):
+        falling.append(-sum(map(operator.mul, reversed(falling), sums[1:])) / k)
+    return fmpq_poly(falling[::-1])
+
+
+def _image(minimal: fmpq_poly, function: fmpq_poly) -> fmpz_poly:
+    """Return the minimal polynomial of a polynomial function of a root of `minimal`."""
+    if function.degree() <= 0:
+        return fmpq_poly([-function[0], 1]).numer()
+    if function.degree() == 1:
+        return _primitive(minimal(fmpq_poly([-function[0], 1]) / function[1]))
     degree = minimal.degree()
-    height = polynomial.numer().height_bits() + degree * minimal.numer().height_bits()
-    budget.require("a minimal polynomial", seconds=degree**4 * height // 10**11)
-    entries = []
-    for _ in range(degree):
-        entries += [polynomial[index] for index in range(degree)]
-        polynomial = polynomial.left_shift(1) % minimal
-    power = fmpq_mat(degree, degree, entries).charpoly()
-    return _primitive(power // power.gcd(power.derivative()))
+    _require_degree(degree, minimal, function)
+    traces, power, sums = _power_sums(minimal, degree), fmpq_poly([1]), []
+    for _ in range(degree + 1):
+        sums.append(sum(map(operator.mul, power.coeffs(), traces), fmpq(0)))
+        power = power * function % minimal
+    repeated = _from_power_sums(sums)
+    return _primitive(repeated // repeated.gcd(repeated.derivative()))
 
 
 def _primitive(polynomial: fmpq_poly) -> fmpz_poly:
     return (polynomial / polynomial.leading_coefficient()).numer()
 
 
-def _annihilator(node: Node, polynomials: list[fmpz_poly]) -> fmpq_poly:
+def _annihilator(node: Node, polynomials: list[fmpq_poly]) -> fmpq_poly:
     """Return a polynomial that has the node as a root, given those of its operands."""
-    op, data, first = node.op, node.data, fmpq_poly(polynomials[0])
-    if op in ("enclosure", "max"):
-        return first
+    op, data, first = node.op, node.data, polynomials[0]
     if op == "abs":
         return first * first(fmpq_poly([0, -1]))
-    if op == "affine":
-        return first(fmpq_poly([-data[0], 1]) / data[1])
-    context = fmpq_mpoly_ctx.get(("x", "y"))
-    x, y = context.gens()
-
-    def lifted(coefficients: Sequence[fmpq]) -> object:
-        return context.from_dict({(0, power): each for power, each in enumerate(coefficients)})
-
-    degree = first.degree() * (
-        data.q if op == "pow" else polynomials[-1].degree() ** len(node.args[1:])
-    )
-    height = max(each.height_bits() for each in polynomials) * (abs(data.p) if op == "pow" else 1)
-    budget.require(
-        "a minimal polynomial", degree=int(degree), seconds=int(degree**3 * height) // 10**9
-    )
+    if op in ("affine", "polynomial"):
+        return fmpq_poly(_image(first, fmpq_poly(list(data)) % first))
     if op == "pow":
-        relation = x**data.q - y**data.p if data > 0 else x**data.q * y**-data.p - 1
-    elif op == "polynomial":
-        relation = x - lifted(data)
-    else:
-        second = polynomials[1]
-        relation = context.constant(0)
-        for power in reversed(range(second.degree() + 1)):
-            if op == "mul":
-                relation = relation * x + second[power] * y ** (second.degree() - power)
-            else:
-                relation = relation * ((2 * x if op == "real" else x) - y) + second[power]
-    terms = relation.resultant(lifted(first.coeffs()), "y").to_dict()
-    result = fmpq_poly(
-        [terms.get((power, 0), 0) for power in range(max(terms, default=(0,))[0] + 1)]
-    )
-    return result or fmpq_poly([0, 1])
+        _require_degree(first.degree() * int(data.q), first)
+        base = first if data > 0 else fmpq_poly(first.coeffs()[::-1])
+        budget.require("a minimal polynomial", degree=int(abs(data.p)))
+        raised = _image(base, fmpq_poly([1]).left_shift(int(abs(data.p))) % base)
+        return fmpq_poly(raised.inflate(int(data.q)))
+    degree = first.degree() * polynomials[1].degree()
+    _require_degree(degree, *polynomials)
+    left, right = (_power_sums(each, degree) for each in polynomials)
+    if op == "mul":
+        return _from_power_sums(list(map(operator.mul, left, right)))
+    # Power sums of x + y follow the binomial theorem, which is a product of series.
+    factorials = [math.factorial(k) for k in range(degree + 1)]
+    series = (fmpq_poly(list(map(operator.truediv, each, factorials))) for each in (left, right))
+    product = math.prod(series, start=fmpq_poly([1]))
+    total = _from_power_sums([product[k] * factorials[k] for k in range(degree + 1)])
+    return total(fmpq_poly([0, 2])) if op == "real" else total
 
 
 def _factor_at(polynomial: fmpq_poly, node: Node) -> fmpz_poly:

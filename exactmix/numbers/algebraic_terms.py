@@ -56,7 +56,7 @@ class Element:
     """A polynomial in one generator, of lower degree than its minimal polynomial."""
 
     def __init__(self, generator: Generator, polynomial: fmpq_poly) -> None:
-        if polynomial.degree() > 0:
+        if polynomial.degree() > 0 and polynomial.degree() >= modulus(generator).degree():
             polynomial %= modulus(generator)
         self.generator = generator if polynomial.degree() > 0 else 1
         self.polynomial = polynomial
@@ -84,6 +84,24 @@ class Element:
 
 def _height(polynomial: fmpq_poly) -> int:
     return int(max(polynomial.numer().height_bits(), polynomial.denom().bit_length()))
+
+
+def _on_circle(turn: fmpq, terms: Iterable[tuple[int, fmpq]]) -> Element:
+    """Return the sum of c exp(2 pi i k turn) over the pairs (k, c)."""
+    order = int(turn.q)
+    # This refuses an order beyond the limits, before any work.
+    modulus(order)
+    polynomial = fmpq_poly()
+    for k, coefficient in terms:
+        polynomial[int(k * turn.p % order)] += coefficient
+    return Element(order, polynomial)
+
+
+def lifted(element: Element, order: int) -> fmpq_poly:
+    """Write a polynomial in a root of unity by the root whose order is a multiple of its own."""
+    assert isinstance(element.generator, int)
+    polynomial = element.polynomial
+    return fmpq_poly(polynomial.numer().inflate(order // element.generator), polynomial.denom())
 
 
 def constant(value: fmpq) -> Element:
@@ -191,13 +209,12 @@ class Reduction:
             return constant(data)
         if op == "root":
             return Element(data, fmpq_poly([0, 1]))
-        if op in ("cosine", "unity"):
-            order = int(data.q)
-            modulus(order)
-            wave = fmpq_poly([1]).left_shift(int(data.p))
-            if op == "cosine":
-                wave = (wave + fmpq_poly([1]).left_shift(order - int(data.p))) / 2
-            return Element(order, wave)
+        if op == "unity":
+            return _on_circle(data, [(1, ONE)])
+        if op == "cosine":
+            return _on_circle(data, [(1, HALF), (-1, HALF)])
+        if op == "polynomial" and node.args[0].op == "unity":
+            return _on_circle(node.args[0].data, enumerate(data))
         if op in ("enclosure", "max"):
             return operands[0]
         if op == "abs":
@@ -304,8 +321,7 @@ def _merge(is_sum: bool, elements: list[Element]) -> tuple[fmpq, list[Element]]:
     for element in elements:
         generator, polynomial = element.generator, element.polynomial
         if isinstance(generator, int) and 1 < generator < order and one_circle:
-            spread = polynomial.numer().inflate(order // generator)
-            generator, polynomial = order, fmpq_poly(spread, polynomial.denom())
+            generator, polynomial = order, lifted(element, order)
         if generator in merged:
             polynomial = (
                 merged[generator] + polynomial if is_sum else merged[generator] * polynomial

@@ -137,6 +137,8 @@ def to_mpmath(value: Value, digits: int) -> Any:
     import mpmath
 
     require_digits(digits)
+    if not isinstance(value, Node):
+        return mpmath.fdiv(int(value.p), int(value.q), dps=digits)
     if decisions.is_zero(value):
         return mpmath.mpf(0)
     middle = _accurate_ball(value, math.ceil(digits * math.log2(10)) + 16).mid()
@@ -154,7 +156,9 @@ def format_with(value: Value, specification: str) -> str:
     """Write a value by a format specification such as `.3f`, correctly rounded."""
     match = re.search(r"(?:\.([0-9]+))?([eEfFgG%])$|\.([0-9]+)$", specification)
     if match is None:
-        return format(leading_digits(value), specification)
+        return format(
+            leading_digits(value) if isinstance(value, Node) else str(value), specification
+        )
     count, style = int(match[1] or match[3] or 6), (match[2] or "g").lower()
     if style in "f%":
         places = count + 2 * (style == "%")

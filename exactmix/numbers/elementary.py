@@ -66,8 +66,10 @@ def _exponential(value: Value) -> Value:
     if not isinstance(value, Node):
         return Node("exp", (as_node(value),)) if value else ONE
     shift, scale, base = arithmetic.split_affine(value)
-    if base.op == "log" and not shift and abs(scale) < 10**5:
-        return arithmetic.power(arithmetic.operand(base), scale)
+    if base.op == "log" and not shift:
+        number = arithmetic.operand(base)
+        if arithmetic.is_modest_power(number, scale):
+            return arithmetic.power(number, scale)
     return Node("exp", (value,))
 
 

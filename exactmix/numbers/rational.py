@@ -41,6 +41,11 @@ class Rational(Fraction):
     def __rpow__(self, base: Any) -> Any:
         return _exact_power(base, self)
 
+    def __format__(self, specification: str) -> str:
+        from exactmix.numbers.decimals import format_with
+
+        return format_with(to_fmpq(self), specification) if specification else str(self)
+
     def _repr_latex_(self) -> str:
         from exactmix.numbers.real_text import rational_latex
 
@@ -53,10 +58,10 @@ class Rational(Fraction):
         return sympy.Rational(self.numerator, self.denominator)
 
     def to_mpmath(self, digits: int = 15) -> Any:
-        """Return the nearest `mpmath.mpf` with this many significant digits."""
-        import mpmath
+        """Return an `mpmath.mpf` with this many significant digits."""
+        from exactmix.numbers.decimals import to_mpmath
 
-        return mpmath.fdiv(self.numerator, self.denominator, dps=digits)
+        return to_mpmath(to_fmpq(self), digits)
 
 
 def _exact_power(base: Any, exponent: Any) -> Any:
@@ -105,7 +110,7 @@ def _staying_rational(operation: Callable[..., Any]) -> Callable[..., Any]:
 # Fraction's own operators return a plain Fraction, which cannot print past 4300 digits.
 for _name in (
     *("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv"),
-    *("mod", "rmod", "neg", "pos", "abs"),
+    *("mod", "rmod", "round", "neg", "pos", "abs"),
 ):
     setattr(Rational, f"__{_name}__", _staying_rational(getattr(Fraction, f"__{_name}__")))
 _whole_power = _staying_rational(Fraction.__pow__)

@@ -357,7 +357,7 @@ def maximum(values: Iterable[Any]) -> Any:
     if not finite or any(_is_infinite(each) and each > 0 for each in given):
         return max(each for each in given if _is_infinite(each))
     reals = [each for each in finite if isinstance(each, Real)]
-    rationals = [real_value_of(each) for each in finite if not isinstance(each, Real)]
+    rationals: list[fmpq] = [real_value_of(each) for each in finite if not isinstance(each, Real)]
     candidates: dict[Value, Any] = {each.node: each for each in reals}
     if rationals:
         candidates[max(rationals)] = from_fmpq(max(rationals))

@@ -117,6 +117,11 @@ def power(base: Value, exponent: fmpq) -> Value:
     return Node("pow", (base,), exponent)
 
 
+def is_modest_power(base: Value, exponent: fmpq) -> bool:
+    """Say whether a power is short enough to be written out."""
+    return bool(abs(exponent) * (100 if isinstance(base, Node) else base.height_bits()) < 10**7)
+
+
 def operand(node: Node) -> Value:
     """Return the first operand of a node."""
     first = node.args[0]

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, reduce
 from typing import Any
@@ -146,7 +146,7 @@ def _translate(node: Node, parts: list[Any]) -> Any:
         return sympy.re(parts[0], evaluate=not parts[0].has(sympy.CRootOf))
     if op in ("max", "abs"):
         return (sympy.Max if op == "max" else sympy.Abs)(*parts, evaluate=False)
-    return {"add": sympy.Add, "mul": sympy.Mul}.get(op, getattr(sympy, op, None))(*parts)
+    return getattr(sympy, op.title() if op in ("add", "mul") else op)(*parts)
 
 
 def _indexed_root(root: Root) -> Any:
@@ -209,7 +209,7 @@ def _from_exponential(exponent: Any) -> Any:
     return elementary.exp(from_sympy_number(exponent))
 
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+_FUNCTIONS: dict[Any, Any] = {
     sympy.Add: lambda *terms: reduce(operator.add, terms),
     sympy.Mul: lambda *factors: math.prod(factors),
     sympy.Pow: elementary.power,

@@ -51,30 +51,48 @@ def is_zero(value: Value) -> bool:
 
 
 def separate(value: Value) -> tuple[bool, Any]:
-    """Return whether a value differs from zero, and if so a ball of it that excludes zero."""
+    """Return whether a value differs from zero, and if so a ball that shows its sign."""
     if not isinstance(value, Node):
         return bool(value), value
-    obstacle: Exception | None = None
+    last = LAST_LAZY_BITS if value.lazy else LAST_BITS
+    examined, obstacle = False, None
     for bits in rungs(value):
         ball = enclose(value, bits)
         if excludes_zero(ball):
             return True, ball
         if ball.is_zero() or _cancels(value, bits):
             break
-        if bits == TIE_BITS:
+        # A wide ball only means that the numbers are large, and is no sign of a tie.
+        if not examined and bits >= TIE_BITS and (_is_below(ball, TIE_BITS // 2) or bits >= last):
             from exactmix.numbers.real_identities import vanishes
 
+            examined = True
             try:
                 if vanishes(value):
                     break
             except (TooLarge, Undecided) as error:
                 obstacle = error
-        if obstacle and bits >= (LAST_LAZY_BITS if value.lazy else LAST_BITS):
+        if last <= bits < 2 * last and excludes_zero(expanded := _expanded_ball(value)):
+            return True, expanded
+        if obstacle and bits >= last and _is_below(ball, last // 2):
             raise type(obstacle)(
                 f"cannot tell whether two numbers are equal: {bits:,} bits do not separate "
                 f"them, and {obstacle}"
             )
     return False, None
+
+
+def _expanded_ball(node: Node) -> Any:
+    """Return a ball of a positive multiple of the node, in which 1 + exp(-10**9) - 1 is seen."""
+    from exactmix.numbers.real_identities import expanded_numerator
+
+    with suppress(TooLarge, Undecided):
+        return enclose(expanded_numerator(node), TIE_BITS)
+    return arb(0)
+
+
+def _is_below(ball: Any, bits: int) -> bool:
+    return bool(ball.abs_upper() < arb((1, -bits)))
 
 
 def _cancels(node: Node, bits: int) -> bool:
@@ -114,13 +132,13 @@ def floor(value: Value) -> tuple[fmpz, bool]:
         ball = enclose(value, bits)
         if ball.is_finite() and ball.rad() < 0.25:
             break
-    if not abs(ball) < 2**64:
-        with precision(53):
-            size = abs(ball).log() / 2
-        budget.require("rounding a number", digits=float(size))
+        if excludes_zero(ball):
+            mantissa, exponent = ball.mid().man_exp()
+            budget.require("rounding a number", digits=int(mantissa.bit_length() + exponent) // 3)
     with precision(max(bits, ball.bits()) + 64):
         nearest = (ball.mid() + 0.5).mid().floor().unique_fmpz()
-    side = compare(value, fmpq(nearest))
+        side = int(ball > nearest) - int(ball < nearest)
+    side = side or compare(value, fmpq(nearest))
     return nearest - (side < 0), side == 0
 
 
@@ -132,9 +150,10 @@ def settle(value: Value) -> Value:
         return value
     with precision(TIE_BITS):
         scaled = enclose(value, TIE_BITS) * _DENOMINATORS
-        whole = scaled.unique_fmpz() if scaled.rad() < 2**-30 else None
-    if whole is None:
-        return value
+        # FLINT aborts when asked for the integer in a ball of astronomical size or smallness.
+        if not (scaled.rad() < 2**-30 and abs(scaled) < 2**TIE_BITS and scaled.contains_integer()):
+            return value
+        whole = 0 if scaled.contains(0) else scaled.unique_fmpz()
     from exactmix.numbers.real_identities import vanishes
 
     candidate = fmpq(whole, _DENOMINATORS.unique_fmpz())

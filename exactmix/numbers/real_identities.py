@@ -10,21 +10,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeAlias
 
-from flint import fmpq, fmpz_mat
+from flint import fmpq
 
-from exactmix.errors import TooLarge, Undecided
+from exactmix.errors import Undecided
 from exactmix.numbers import real_arithmetic as arithmetic, real_decisions as decisions
 from exactmix.numbers.algebraic_polynomials import as_rational, is_algebraic_zero
-from exactmix.numbers.balls import precision
 from exactmix.numbers.real_arithmetic import HALF, ONE, ZERO
-from exactmix.numbers.real_nodes import Node, Value, as_node, enclose, fold
+from exactmix.numbers.real_nodes import Node, Value, as_node, fold
+from exactmix.numbers.real_relations import is_zero, linear_relation, multiplicative_relation
 
-# The effort is bounded: so many products of terms, and relations among so many numbers.
+# The effort is bounded: so many products of terms.
 _MOST_STEPS = 1_000_000
-_LONGEST_RELATION = 24
-_LARGEST_EXPONENT = 10**5
 
 
 @dataclass(eq=False)
@@ -60,6 +59,14 @@ def vanishes(node: Node) -> bool:
     raise Undecided("no identity that exactmix knows shows that they are")
 
 
+def expanded_numerator(node: Node) -> Value:
+    """Return a positive multiple of an expression, multiplied out so that large terms cancel."""
+    expansion = Expansion()
+    terms = expansion.numerator(expansion.form(node)).items()
+    products = (arithmetic.multiply(_value(monomial), factor) for monomial, factor in terms)
+    return reduce(arithmetic.add, products, ZERO)
+
+
 def algebraic_value(value: Value) -> Value | None:
     """Return a value as an algebraic expression, if it can be shown to be one."""
     if not isinstance(value, Node) or value.algebraic:
@@ -77,14 +84,7 @@ def rational_value(value: Value) -> fmpq | None:
 
 
 def _pruned(form: Form) -> Form:
-    return {monomial: each for monomial, each in form.items() if not _is_zero(each)}
-
-
-def _is_zero(coefficient: Value) -> bool:
-    if not isinstance(coefficient, Node):
-        return not coefficient
-    ball = enclose(coefficient, decisions.TIE_BITS)
-    return not decisions.excludes_zero(ball) and is_algebraic_zero(coefficient)
+    return {monomial: each for monomial, each in form.items() if not is_zero(each)}
 
 
 def _constant(value: Value) -> Form:
@@ -109,24 +109,6 @@ def _value(monomial: Monomial) -> Value:
     for atom, exponent in monomial:
         product = arithmetic.multiply(product, arithmetic.power(atom.value, exponent))
     return product
-
-
-def _relation(target: Value, basis: Sequence[Value]) -> list[fmpq] | None:
-    """Guess small rationals that combine the basis into the target."""
-    count = len(basis) + 1
-    if not 1 < count <= _LONGEST_RELATION:
-        return None
-    bits = 48 * count + 64
-    with precision(2 * bits):
-        balls = [enclose(each, 2 * bits) for each in (*basis, target)]
-        if not all(ball.is_finite() and abs(ball) < 2**bits for ball in balls):
-            return None
-        column = [(ball * 2**bits).mid().floor().unique_fmpz() for ball in balls]
-    rows = [[int(i == j) for j in range(count)] + [column[i]] for i in range(count)]
-    *weights, last, _ = shortest = fmpz_mat(rows).lll().tolist()[0]
-    if not last or max(map(abs, shortest)) > 2**32:
-        return None
-    return [fmpq(-weight, last) for weight in weights]
 
 
 class Expansion:
@@ -329,12 +311,11 @@ class Expansion:
         """Write the logarithm of an algebraic number by earlier ones, if it depends on them."""
         if ("number", value) in self._named:
             return _variable(self._named["number", value])
-        logarithm = Node("log", (as_node(value),))
         known = [atom for atom in self._atoms if atom.kind == "number"]
-        if not all(map(_is_prime, [value, *(atom.operand for atom in known)])):
-            weights = _relation(logarithm, [atom.value for atom in known])
-            if weights and _multiplies_to(value, [atom.operand for atom in known], weights):
-                return {frozenset([(atom, ONE)]): w for atom, w in zip(known, weights) if w}
+        weights = multiplicative_relation(value, [atom.operand for atom in known])
+        if weights:
+            return {frozenset([(atom, ONE)]): w for atom, w in zip(known, weights) if w}
+        logarithm = Node("log", (as_node(value),))
         return _variable(self._name(("number", value), "number", logarithm, value))
 
     def _exponential(self, form: Form) -> Form:
@@ -350,26 +331,18 @@ class Expansion:
             return [(ONE, value)]
         rates = self._rates.setdefault(monomial, [ONE])
         for rate in rates:
-            if not decisions.rough_order(rate, value) and _is_zero(
-                arithmetic.subtract(rate, value)
-            ):
+            if not decisions.rough_order(rate, value) and is_zero(arithmetic.subtract(rate, value)):
                 return [(rate, ONE)]
-        weights = _relation(value, rates)
-        if weights:
-            rest: Value = value
-            for rate, weight in zip(rates, weights):
-                rest = arithmetic.subtract(rest, arithmetic.multiply(rate, weight))
-            if _is_zero(rest):
-                return [pair for pair in zip(rates, weights) if pair[1]]
+        if weights := linear_relation(value, rates):
+            return [pair for pair in zip(rates, weights) if pair[1]]
         rates.append(value)
         return [(value, ONE)]
 
     def _exponential_term(self, monomial: Monomial, rate: Value, count: fmpq) -> Form:
-        if rate is ONE and len(monomial) == 1 and abs(count) < _LARGEST_EXPONENT:
+        if rate is ONE and len(monomial) == 1:
             ((atom, exponent),) = monomial
-            if exponent == ONE and atom.kind == "number":
-                return _constant(arithmetic.power(atom.operand, count))
-            if exponent == ONE and atom.kind == "log":
+            is_logarithm = exponent == ONE and atom.kind in ("number", "log")
+            if is_logarithm and arithmetic.is_modest_power(atom.operand, count):
                 base = as_node(atom.operand)
                 return self._power(_pruned(self.form(base)), base, count)
         argument = as_node(arithmetic.multiply(_value(monomial), rate))
@@ -392,23 +365,3 @@ def _accumulate(total: Form, monomial: Monomial, coefficient: Value) -> None:
     value = arithmetic.add(total.pop(monomial, ZERO), coefficient)
     if isinstance(value, Node) or value:
         total[monomial] = value
-
-
-def _is_prime(value: Value) -> bool:
-    return not isinstance(value, Node) and value < 2**64 and bool(value.p.is_prime())
-
-
-def _multiplies_to(value: Value, bases: Sequence[Value], exponents: Sequence[fmpq]) -> bool:
-    """Check exactly that a positive value is the product of these powers."""
-    common = ONE
-    for exponent in exponents:
-        common *= (common * exponent).q
-    if max(abs(common * each) for each in (ONE, *exponents)) > _LARGEST_EXPONENT:
-        return False
-    product = arithmetic.power(value, -common)
-    for base, exponent in zip(bases, exponents):
-        product = arithmetic.multiply(product, arithmetic.power(base, common * exponent))
-    try:
-        return _is_zero(arithmetic.subtract(product, ONE))
-    except TooLarge:
-        return False

@@ -37,7 +37,7 @@ def _scaled(scale: fmpq, text: str) -> str:
         text = above + text[1:]
     elif above != "1":
         text = f"{above}*{text}"
-    return "-" * (scale < 0) + (f"{text}/{below}" if below else text)
+    return ("-" if scale < 0 else "") + (f"{text}/{below}" if below else text)
 
 
 def _plus(first: str, second: str) -> str:
