@@ -267,6 +267,10 @@ from .numbers.inequalities import (
 from .numbers.rational import Rational as Rational
 from .numbers.reading import exact as exact
 from .numbers.real import Real as Real, maximum as maximum, minimum as minimum
+from .tables.building import table as table
+from .tables.cells import Missing as Missing
+from .tables.core import Table as Table
+from .tables.guessing import Guess as Guess, guess_formula as guess_formula
 from .verification.catalogue import (
     Catalogue as Catalogue,
     Citation as Citation,

@@ -4,9 +4,10 @@ Each strategy builds only valid values, from whole weights up to `max_weight`, a
 states and small weights, and so to small denominators. The states are `0..n-1`.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from itertools import pairwise, product
 from typing import Any
 
 import networkx as nx
@@ -36,40 +37,45 @@ class _Draws:
 
     def __init__(self, draw: st.DrawFn, size: int, max_weight: int) -> None:
         self.draw, self.size, self.states = draw, size, range(size)
-        self._positive = st.integers(1, max_weight)
-        # Zeros give a chain its structure, so they get a branch of their own.
-        self._weight = st.just(0) | self._positive
+        self._max_weight = max_weight
+        # Zeros give a chain its structure. Some chains get few of them, and some get many.
+        self._zeros = 2 * max_weight if self.below(2) else max_weight // 4
 
-    def weight(self) -> int:
-        return self.draw(self._weight)
-
-    def positive(self) -> int:
-        return self.draw(self._positive)
-
-    def state_below(self, bound: int) -> int:
+    def below(self, bound: int) -> int:
         return self.draw(st.integers(0, bound - 1))
 
-    def row(self) -> list[int]:
-        row = [self.weight() for _ in self.states]
-        if not any(row):
-            row[self.state_below(self.size)] = 1
-        return row
+    def positive(self) -> int:
+        return 1 + self.below(self._max_weight)
 
-    def irreducible_weights(self) -> Weights:
-        weights = [[self.weight() for _ in self.states] for _ in self.states]
-        # A tree into state 0 and one out of it are in every strongly connected graph, up to names.
-        for x in self.states[1:]:
-            y = self.state_below(x)
-            weights[x][y] = weights[x][y] or 1
-        order = [0, *self.draw(st.permutations(self.states[1:]))]
-        for place in self.states[1:]:
-            x, y = order[self.state_below(place)], order[place]
-            weights[x][y] = weights[x][y] or 1
-        weights[0][0] += not any(weights[0])
+    def weight(self) -> int:
+        drawn = self.below(1 + self._max_weight + self._zeros)
+        return drawn if drawn <= self._max_weight else 0
+
+    def square(self) -> Weights:
+        """Weights drawn state by state, so that a smaller size keeps the first states' own."""
+        # Chance alone would hardly ever give a periodic chain.
+        period = (1, 1, 1, 1, 2, 3)[self.below(6)]
+        weights = [[0] * self.size for _ in self.states]
+        for x in self.states:
+            weights[x][x] = self.weight()
+            for y in range(x):
+                weights[x][y], weights[y][x] = self.weight(), self.weight()
+        for x, y in product(self.states, repeat=2):
+            weights[x][y] *= (x + 1 - y) % period == 0
         return weights
 
-    def spanning_tree(self) -> list[tuple[int, int]]:
-        return [(self.state_below(x), x) for x in self.states[1:]]
+    def loops(self) -> list[int]:
+        """Holding weights: often none at all, so that a reversible chain can be periodic."""
+        has_loops = self.below(3)
+        return [self.weight() * bool(has_loops) + (self.size == 1) for _ in self.states]
+
+    def connected_edges(self) -> Iterator[tuple[int, int, int]]:
+        """Weighted edges, which join each state to an earlier one."""
+        for x in self.states[1:]:
+            weights = [self.weight() for _ in range(x)]
+            anchor = self.below(x)
+            weights[anchor] += not any(weights)
+            yield from ((y, x, weight) for y, weight in enumerate(weights) if weight)
 
 
 def _strategy(
@@ -79,9 +85,10 @@ def _strategy(
     most = max(6, least) if max_states is None else read_count(max_states, "max_states", least)
     heaviest = read_count(max_weight, "max_weight", 1)
 
+    # Hypothesis tries fresh values when it lowers a choice that counts from 0.
     @st.composite
     def values(draw: st.DrawFn) -> Any:
-        return build(_Draws(draw, draw(st.integers(least, most)), heaviest))
+        return build(_Draws(draw, least + draw(st.integers(0, most - least)), heaviest))
 
     return values()
 
@@ -98,7 +105,10 @@ def chains(
     """
 
     def build(draws: _Draws) -> Chain:
-        return Chain.from_weights([draws.row() for _ in draws.states])
+        weights = draws.square()
+        for x, row in enumerate(weights):
+            row[x] += not any(row)
+        return Chain.from_weights(weights)
 
     return _strategy(build, min_states, max_states, max_weight)
 
@@ -109,7 +119,14 @@ def irreducible_chains(
     """Chains in which every state leads to every other. They may be periodic."""
 
     def build(draws: _Draws) -> Chain:
-        return Chain.from_weights(draws.irreducible_weights())
+        weights = draws.square()
+        moves = nx.DiGraph({x: [y for y in draws.states if weights[x][y]] for x in draws.states})
+        firsts = sorted(map(min, nx.strongly_connected_components(moves)))
+        # A cycle through the classes joins them.
+        if len(firsts) > 1 or draws.size == 1:
+            for x, y in pairwise([*firsts, firsts[0]]):
+                weights[x][y] = weights[x][y] or 1
+        return Chain.from_weights(weights)
 
     return _strategy(build, min_states, max_states, max_weight)
 
@@ -120,11 +137,11 @@ def reversible_chains(
     """Irreducible reversible chains: the walks on connected networks, which may have loops."""
 
     def build(draws: _Draws) -> Chain:
-        tree = draws.spanning_tree()
         weights = [[0] * draws.size for _ in draws.states]
-        for x, y in combinations_with_replacement(draws.states, 2):
-            is_needed = (x, y) in tree or draws.size == 1
-            weights[x][y] = weights[y][x] = draws.positive() if is_needed else draws.weight()
+        for x, y, weight in draws.connected_edges():
+            weights[x][y] = weights[y][x] = weight
+        for x, loop in enumerate(draws.loops()):
+            weights[x][x] = loop
         return Chain.from_weights(weights)
 
     return _strategy(build, min_states, max_states, max_weight)
@@ -144,8 +161,8 @@ def birth_and_death_chains(
 
     def build(draws: _Draws) -> Chain:
         weights = [[0] * draws.size for _ in draws.states]
-        for x in draws.states:
-            weights[x][x] = draws.weight() if draws.size > 1 else 1
+        for x, loop in enumerate(draws.loops()):
+            weights[x][x] = loop
             if x:
                 weights[x][x - 1], weights[x - 1][x] = draws.positive(), draws.positive()
         return Chain.from_weights(weights)
@@ -159,11 +176,11 @@ def absorbing_chains(
     """Chains in which every state leads to an absorbing one. The absorbing states come first."""
 
     def build(draws: _Draws) -> Chain:
-        absorbing = 1 + draws.state_below(max(draws.size - 1, 1))
+        absorbing = 1 + draws.below(max(draws.size - 1, 1))
         weights = [[int(x == y) for y in draws.states] for x in range(absorbing)]
         for x in draws.states[absorbing:]:
             weights.append([draws.weight() for _ in draws.states])
-            y = draws.state_below(x)
+            y = draws.below(x)
             weights[x][y] = weights[x][y] or 1
         return Chain.from_weights(weights)
 
@@ -177,7 +194,7 @@ def doubly_stochastic_chains(
 
     def build(draws: _Draws) -> Chain:
         weights = [[0] * draws.size for _ in draws.states]
-        for _ in range(1 + draws.state_below(2 * draws.size)):
+        for _ in range(1 + draws.below(2 * draws.size)):
             share = draws.positive()
             for x, y in enumerate(draws.draw(st.permutations(draws.states))):
                 weights[x][y] += share
@@ -192,10 +209,9 @@ def connected_graphs(
     """Connected simple networkx graphs. A `max_weight` above 1 gives their edges weights."""
 
     def build(draws: _Draws) -> Any:
-        graph, tree = nx.empty_graph(draws.size), draws.spanning_tree()
-        for edge in combinations(draws.states, 2):
-            if weight := draws.positive() if edge in tree else draws.weight():
-                graph.add_edge(*edge, **({"weight": weight} if max_weight > 1 else {}))
+        graph = nx.empty_graph(draws.size)
+        for x, y, weight in draws.connected_edges():
+            graph.add_edge(x, y, **({"weight": weight} if max_weight > 1 else {}))
         return graph
 
     return _strategy(build, min_states, max_states, max_weight)
@@ -207,7 +223,8 @@ def distributions(
     """Mappings from every one of the states to its probability, which may be 0."""
 
     def build(draws: _Draws) -> dict[int, Fraction]:
-        row = draws.row()
+        row = [draws.weight() for _ in draws.states]
+        row[0] += not any(row)
         return {x: ratio(weight, sum(row)) for x, weight in enumerate(row)}
 
     return _strategy(build, min_states, max_states, max_weight)
@@ -248,7 +265,7 @@ def property_test(
             raise AssertionError(str(report))
 
     # Hypothesis files saved failures under the test's name.
-    test.__name__ = test.__qualname__ = f"test_{statement.description.name}"
+    test.__name__ = test.__qualname__ = re.sub(r"\W", "_", f"test_{statement.id}")
     slow_or_picky = [hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.filter_too_much]
     chosen = {"deadline": None, "suppress_health_check": slow_or_picky, **settings}
     strategy = _usual_instances(statement) if instances is None else instances

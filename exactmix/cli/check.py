@@ -175,7 +175,8 @@ def check(
 
     if instance is not None:
         reports = on_chain(reports)
-        common.note(f"The chain fails the hypotheses of {len(statements) - len(reports)} more.")
+        if unmet := len(statements) - len(reports):
+            common.note(f"Left out: {unmet} whose hypotheses the chain does not meet.")
     name = instance.name if instance else None
     document = format_reports(
         reports, kind, catalogue=run.catalogue, chain_name=name, details=details

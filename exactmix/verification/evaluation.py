@@ -10,8 +10,8 @@ from typing import Any
 from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
 from exactmix.verification.enumeration import default_instances
 from exactmix.verification.instances import Instance, read_instances
-from exactmix.verification.relations import Claim, Relation
-from exactmix.verification.reports import KEPT, Case, Part, Report, StatementError, rank_of
+from exactmix.verification.relations import Claim
+from exactmix.verification.reports import KEPT, Case, Part, Report, StatementError, part_of
 from exactmix.verification.statements import Hypothesis, Statement, require_effort
 from exactmix.verification.trends import Trend
 
@@ -34,9 +34,8 @@ class _Findings:
 
     def add(self, claim: Any, point: Point) -> None:
         self.count += 1
-        trivial = getattr(claim, "trivial", None) or self.statement.trivial
-        trivial = trivial if isinstance(trivial, tuple) else None
-        case = Case(self.instance, point, claim, rank=rank_of(claim, trivial))
+        part = part_of(self.instance, point, claim, self.statement.trivial)
+        case = part.case
         if isinstance(claim, Trend):
             self.trends.append(case)
             if not claim.holds:
@@ -48,10 +47,7 @@ class _Findings:
         elif claim.is_tie and (self.tie is None or case.rank < self.tie.rank):
             self.tie = case
         key = (claim.line, claim.label)
-        known = self.parts.get(key)
-        is_open = not (known and known.beats_trivial) and isinstance(claim, Relation)
-        part = Part(case, bool(is_open and trivial and claim.beats(*trivial)))
-        self.parts[key] = known.merged(part) if known else part
+        self.parts[key] = self.parts[key].merged(part) if key in self.parts else part
 
     def report(self) -> Report:
         if not (self.count or self.undecided):

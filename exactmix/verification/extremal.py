@@ -8,7 +8,7 @@ from typing import Any
 from exactmix.errors import InvalidInput, TooLarge, Undefined, brief
 from exactmix.verification import sides
 from exactmix.verification.evaluation import admitted, explain
-from exactmix.verification.instances import Instance
+from exactmix.verification.instances import Instance, takes_tuples
 from exactmix.verification.statements import Statement, statement
 from exactmix.verification.sweeping import Sweep
 from exactmix.verification.wording import counted, show_short
@@ -51,7 +51,10 @@ class Race:
         if not callable(quantity):
             raise InvalidInput(f"the quantity must be a function, not {brief(quantity)}")
         # A quantity takes its instance and its hypotheses as a statement does.
-        return Race(statement(requires=requires)(quantity), direction)
+        wrapped = statement(requires=requires)(quantity)
+        if not wrapped.subjects or takes_tuples(wrapped.subjects):
+            raise InvalidInput(f"the quantity {wrapped.id} must take one chain or graph")
+        return Race(wrapped, direction)
 
     def nothing(self) -> Extremum:
         return Extremum()

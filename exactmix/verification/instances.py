@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.matrices import is_graph
 from exactmix.errors import InvalidInput, brief
-from exactmix.verification.wording import show, show_short
+from exactmix.verification.wording import counted, show, show_short
 
 GRAPH_NAMES = ("graph", "G")
 
@@ -40,7 +39,7 @@ class Instance:
         if not is_graph(self.value):
             small = not isinstance(self.value, Chain) or self.value.size <= 4
             return show_short(self.value) if small else repr(self.value)
-        size = f"{len(self.value)} vertices, {self.value.number_of_edges()} edges"
+        size = f"{len(self.value)} vertices, {counted(self.value.number_of_edges(), 'edge')}"
         return f"graph {self.graph6} ({size})" if self.graph6 else f"graph ({size})"
 
     @property
@@ -56,7 +55,7 @@ class Instance:
         return str(nx.to_graph6_bytes(graph, header=False).decode().strip())
 
     def code(self) -> str | None:
-        """A line of Python that rebuilds a chain or a graph, given `em` and `nx`."""
+        """A line of Python that rebuilds a chain or a graph, given `em`, `nx` and `Fraction`."""
         if is_graph(self.value):
             return f"graph = {_graph_code(self.value)}"
         if not isinstance(self.value, Chain):
@@ -100,19 +99,21 @@ def takes_tuples(subjects: tuple[str, ...]) -> bool:
 
 
 def _graph_code(graph: Any) -> str:
-    import networkx as nx
+    def weight(edge: Mapping[str, Any]) -> dict[str, Any]:
+        # A string would do for a chain, but not for a statement that adds up the weights.
+        return {"weight": edge["weight"]} if "weight" in edge else {}
 
-    def attributes(data: Mapping[str, Any]) -> list[dict[str, Any]]:
-        weight = data.get("weight")
-        if weight is None:
-            return []
-        return [{"weight": show(weight) if isinstance(weight, Fraction) else weight}]
-
-    edges = [(x, y, *attributes(data)) for x, y, data in graph.edges(data=True)]
-    kind = f"nx.{type(graph).__name__}"
-    if list(nx.Graph([edge[:2] for edge in edges])) == list(graph):
-        return f"{kind}({edges!r})"
-    return f"{kind}(); graph.add_nodes_from({list(graph)!r}); graph.add_edges_from({edges!r})"
+    adjacency: dict[Any, Any]
+    if graph.is_multigraph():
+        adjacency = {
+            x: {y: {key: weight(edge) for key, edge in edges.items()} for y, edges in row.items()}
+            for x, row in graph.adjacency()
+        }
+    elif any(weight(edge) for _, _, edge in graph.edges(data=True)):
+        adjacency = {x: {y: weight(row[y]) for y in row} for x, row in graph.adjacency()}
+    else:
+        adjacency = {x: list(row) for x, row in graph.adjacency()}
+    return f"nx.{type(graph).__name__}({adjacency!r})"
 
 
 def read_instances(instances: Any) -> Iterator[Instance]:

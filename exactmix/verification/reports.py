@@ -6,8 +6,9 @@ from typing import Any
 
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput
+from exactmix.formatting.escaping import escape_html
 from exactmix.verification.instances import Instance
-from exactmix.verification.relations import Claim, Interval, Relation
+from exactmix.verification.relations import Claim, Relation
 from exactmix.verification.sides import RATIONAL
 from exactmix.verification.statements import ERRATUM_KINDS, Description
 from exactmix.verification.wording import counted, show, show_both, show_details, show_short
@@ -65,7 +66,7 @@ class Case:
 
     @property
     def code(self) -> str | None:
-        """A line of Python that rebuilds the chain or the graph, given `em` and `nx`."""
+        """A line of Python that rebuilds the instance, given `em`, `nx` and `Fraction`."""
         return self.subject.code()
 
     @property
@@ -253,6 +254,11 @@ class Report:
     def __str__(self) -> str:
         return "\n  ".join([f"{self.id}: {self.headline}", *self.lines()])
 
+    def _repr_html_(self) -> str:
+        sentence = escape_html(self.statement.sentence)
+        evidence = escape_html("\n".join([self.headline, *self.lines()]))
+        return f"<p><b>{escape_html(self.id)}</b> {sentence}</p><pre>{evidence}</pre>"
+
     def __repr__(self) -> str:
         return f"<Report {self.id}: {self.headline}>"
 
@@ -261,17 +267,18 @@ def _on(case: Case) -> str:
     return f"{case.summary} on {case.place}" if case.place else case.summary
 
 
-def rank_of(claim: Claim, trivial: Interval | None) -> tuple[int, float]:
-    """Smaller is tighter. Given a trivial range, a tie at one of its ends says little."""
+def part_of(subject: Instance, parameters: Mapping[str, Any], claim: Claim, trivial: Any) -> Part:
+    """Rank a claim: ties, then other inequalities by slack, then those that say nothing."""
     if not (isinstance(claim, Relation) and claim.is_inequality and claim.holds):
-        return _UNRANKED
-    if not claim.is_tie:
-        return 1, claim.looseness
-    # Only a rational can be compared with the ends at no cost.
-    is_empty = trivial and any(
-        isinstance(x, RATIONAL) and x in trivial for x in (claim.left, claim.right)
-    )
-    return (2 if is_empty else 0), 0.0
+        return Part(Case(subject, parameters, claim))
+    trivial = claim.trivial or trivial
+    has_range = isinstance(trivial, tuple)
+    beats = has_range and claim.beats(*trivial)
+    # Only a rational can be compared with the ends of the range at no cost.
+    is_at_end = has_range and isinstance(claim.left, RATIONAL) and claim.left in trivial
+    says_little = has_range and (not beats or (claim.is_tie and is_at_end))
+    rank = 2 if says_little else int(not claim.is_tie), claim.looseness
+    return Part(Case(subject, parameters, claim, rank=rank), beats)
 
 
 class StatementError(InvalidInput):

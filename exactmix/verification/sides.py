@@ -26,8 +26,7 @@ def is_symbolic(value: Any) -> bool:
 
 
 def _is_sympy(value: Any) -> bool:
-    # Asking the class for its module spares the import of sympy.
-    return type(value).__module__.startswith("sympy.")
+    return hasattr(value, "free_symbols")
 
 
 def _refuse_float(value: Any) -> InvalidInput:
@@ -41,14 +40,15 @@ def read_number(value: Any) -> Any:
     """An exact number, an infinity or an expression in parameters."""
     if isinstance(value, (int, Fraction, Real)):
         return value
-    if isinstance(value, (float, complex, np.inexact)) or hasattr(type(value), "_mpf_"):
-        if value in (math.inf, -math.inf):
-            return math.inf if value == math.inf else -math.inf
-        if not _is_sympy(value) or value.is_Float:
-            raise _refuse_float(value)
+    is_mpmath = hasattr(value, "_mpf_") and not _is_sympy(value)
+    is_float = is_mpmath or isinstance(value, (float, complex, np.inexact))
+    if (is_float or _is_sympy(value)) and value in (math.inf, -math.inf):
+        return math.inf if value == math.inf else -math.inf
+    if is_float:
+        raise _refuse_float(value)
     if isinstance(value, (np.integer, np.bool_)):
         return value.item()
-    if _is_sympy(value) and hasattr(value, "atoms"):
+    if _is_sympy(value) and getattr(value, "is_scalar", False):
         if any(atom.is_Float for atom in value.atoms()):
             raise _refuse_float(value)
         return value if is_symbolic(value) else exact(value)

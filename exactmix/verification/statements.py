@@ -171,7 +171,7 @@ def _build(
     erratum_kind: str = "",
     **grids: Any,
 ) -> Statement:
-    name = body.__name__
+    name = getattr(body, "__name__", "unnamed")
     if not all(isinstance(text, str) for text in ids):
         raise InvalidInput(f"the ids of {name} must be strings, not {brief(ids)}")
     if unknown := grids.keys() - inspect.signature(body).parameters.keys():

@@ -1,6 +1,5 @@
 """Running tasks here, in local processes or on an executor, with results in their order."""
 
-import multiprocessing
 import os
 import pickle
 import signal
@@ -33,15 +32,17 @@ def _ignore_interrupts() -> None:
 
 @contextmanager
 def _local_processes(jobs: int) -> Iterator[Executor]:
-    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, initializer=_ignore_interrupts)
     try:
         yield pool
     finally:
         # Whatever still runs is not wanted, and a long call into FLINT would not stop when asked.
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        # The pool has a public way to do this only from Python 3.14.
+        for worker in list(pool._processes.values()):
+            worker.kill()
+        # While this end is open, the pool would wait for ever for the rest of a half-sent result.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        pool.shutdown()
 
 
 @lru_cache(maxsize=4)
@@ -56,11 +57,14 @@ def _run(parcel: bytes, task: Any) -> Any:
 
 
 def _on_executor(
-    work: Callable[[Any], Any], tasks: Iterable[Any], executor: Executor, ahead: int
+    work: Callable[[Any], Any],
+    tasks: Iterable[Any],
+    executor: Executor,
+    ahead: int,
+    pending: deque[Future[Any]],
 ) -> Iterator[Any]:
     # The code travels by value, so a worker needs no copy of the user's file.
     parcel = cloudpickle.dumps((work, budget.current_limits()))
-    pending: deque[Future[Any]] = deque()
     try:
         unread = None
         try:
@@ -77,9 +81,6 @@ def _on_executor(
             raise unread
     except BrokenExecutor:
         raise WorkerDied("a worker process died, perhaps for lack of memory") from None
-    finally:
-        for future in pending:
-            future.cancel()
 
 
 def results_in_order(
@@ -95,9 +96,14 @@ def results_in_order(
     """
     jobs = read_count(jobs, "jobs", 1)
     if executor is not None:
-        yield from _on_executor(work, tasks, executor, ahead or max(32, 4 * jobs))
+        pending: deque[Future[Any]] = deque()
+        try:
+            yield from _on_executor(work, tasks, executor, ahead or max(32, 4 * jobs), pending)
+        finally:
+            for future in pending:
+                future.cancel()
     elif jobs == 1:
         yield from map(work, tasks)
     else:
         with _local_processes(jobs) as pool:
-            yield from _on_executor(work, tasks, pool, ahead or 4 * jobs)
+            yield from _on_executor(work, tasks, pool, ahead or 4 * jobs, deque())

@@ -1,0 +1,163 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+
+import exactmix as em
+
+MINE = """
+    @em.statement("small", formula=r"n \\le 5")
+    def few_states(chain):
+        "There are at most five states."
+        return em.at_most(chain.size, 5)
+
+    @em.statement
+    def some_states(chain):
+        return em.at_least(chain.size, 1)
+
+    @em.statement(requires=[em.is_lazy], over=[em.families.cycle(3)])
+    def lazy_only(chain):
+        return em.equal(em.period(chain, 0), 1)
+"""
+
+
+def selected(*patterns):
+    return {statement.id for statement in em.catalogue().select(*patterns)}
+
+
+def test_selection():
+    assert selected("lpw-prop-2.1") == {"lpw-prop-2.1a", "lpw-prop-2.1b"}
+    assert selected("LPW-THM-12.3", "relaxation_time_bounds_mixing_below") == {
+        "lpw-thm-12.3",
+        "lpw-thm-12.4",
+    }
+    for broad in ("lpw", "lpw:12", "lpw-thm-*", "relaxation", "Relaxation time"):
+        assert "lpw-thm-12.3" in selected(broad) and "commute-time-identity" not in selected(broad)
+    assert "lpw-thm-12.3" not in selected("lpw:2")
+    assert "essay-eq-8" in selected("essay:2")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["no-such-thing"], "no statement matches"),
+        (["lpw-thm-12.3", "lpw:99"], "no statement matches 'lpw:99'"),
+        (["lpw-lem-18.1"], "cannot be checked"),
+        (["absent.py"], "no file absent.py"),
+        (["--module", "absent"], "could not be loaded"),
+        (["--lazy"], "--chain"),
+        (["--chain", "two-state"], "needs values for p, q"),
+        (["--list", "--format", "html"], "text, json or markdown"),
+        (["-o", "absent/report.html"], "no folder"),
+    ],
+)
+def test_bad_input_is_named(run, arguments, cause):
+    status, out, err = run("check", *arguments)
+    assert (status, out) == (2, "") and cause in err
+
+
+def test_json_follows_the_contract(run):
+    status, out, _ = run("check", "essay-eq-8", "lpw-prop-2.3", "--format", "json")
+    records = {record["id"]: record for record in json.loads(out)}
+    assert status == 0 and records["lpw-prop-2.3"]["as_printed"] is None
+    record = records["essay-eq-8"]
+    assert record["verdict"] == "holds" and record["instances"] > 10
+    assert isinstance(record["aliases"], list)
+    printed = next(erratum for erratum in record["errata"] if erratum["id"] == "essay-eq-8")
+    assert record["as_printed"]["verdict"] == "refuted"
+    assert (printed["counterexample"]["left"], printed["counterexample"]["right"]) == ("2/3", "0")
+
+
+def test_exit_status(run, statements_file):
+    path = statements_file(MINE)
+    assert run("check", path).status == 0
+    assert run("check", path, "lazy_only").status == 1
+    status, out, _ = run("check", path, "--effort", "thorough", "small")
+    assert status == 1 and "left:    6" in out
+
+
+def test_a_printed_form_that_stands_fails_the_command(run, statements_file):
+    standing = '\n    few_states.as_printed(kind="notation")(some_states.body)'
+    status, out, _ = run("check", statements_file(MINE + standing), "--errata")
+    assert status == 1 and "NOT REFUTED" in out and "some_states" not in out
+
+
+def test_an_exception_does_not_hide_the_other_statements(run, statements_file):
+    broken = "\n    @em.statement\n    def broken(chain): return 1 // 0"
+    status, out, err = run("check", statements_file(MINE + broken), "--format", "json")
+    assert [r["verdict"] for r in json.loads(out)] == ["holds", "holds", "not-applicable", "error"]
+    assert status == 2 and "ZeroDivisionError" in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def f(:", "SyntaxError"),
+        ("x = 1", "has no statements"),
+        ("a, b = (em.statement('same')(lambda chain: []) for _ in 'ab')", "id same stands on both"),
+    ],
+)
+def test_a_bad_file_is_named(run, statements_file, code, cause):
+    status, _, err = run("check", statements_file(code))
+    assert status == 2 and cause in err
+
+
+def test_jobs_do_not_change_the_report(run):
+    arguments = ("check", "lpw-prop-2.1", "lpw-thm-12.4", "essay-eq-8", "--format", "json")
+    for extra in (["--effort", "quick"], ["--chain", "cycle:5"]):
+        assert run(*arguments, *extra, "--jobs", 2) == run(*arguments, *extra, "--jobs", 1)
+
+
+def test_on_a_chain_tightest_first(run, statements_file):
+    path = statements_file(MINE)
+    reports = em.check(source=path, chain=em.families.cycle(2))
+    assert [report.id for report in reports] == ["some_states", "small"]
+    status, out, err = run("check", path, "--chain", "cycle:4")
+    assert status == 0 and out.index("4 <= 5") < out.index("4 >= 1") and "Left out: 1" in err
+    assert "lazy_only" in run("check", path, "--chain", "cycle:4", "--lazy").out
+
+
+def test_on_a_chain_it_says_what_was_too_large(run, statements_file):
+    endless = """
+    @em.statement
+    def endless(chain):
+        while True:
+            yield em.equal(1, 1)
+    """
+    path = statements_file(MINE + endless)
+    status, out, _ = run("check", path, "--chain", "cycle:4", "--seconds", 0.05)
+    assert status == 0 and "endless: it was stopped after 0.05 seconds" in out
+
+
+def test_listing_runs_nothing(run, statements_file):
+    path = statements_file(MINE.replace("chain.size", "1 // 0"))
+    assert "small        There are at most five states." in run("check", path, "--list").out
+    assert len(json.loads(run("check", path, "--list", "--format", "json").out)) == 3
+
+
+class Tags(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.found = []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.found += [tag, *(name for name, _ in attributes)]
+
+
+def test_the_page_stands_alone_and_text_stays_text(run, statements_file, tmp_path):
+    path = statements_file(r"""
+        @em.statement("<b>id</b>", formula=r"\frac{1}{2} < \text{<b>x</b>} \href{x}{y}")
+        def marked_up(chain):
+            "Is <b>this</b> *bold*?"
+            return em.equal("<b>", "<b>")
+
+        @em.statement(formula=r"\left( <b>")
+        def unreadable_formula(chain):
+            return em.equal(1, 1)
+    """)
+    assert run("check", path, "-o", tmp_path / "page.html")[:2] == (0, "")
+    tags = Tags((tmp_path / "page.html").read_text("utf-8")).found
+    assert {"mfrac", "input", "code"} <= set(tags) and not {"b", "src", "link"} & set(tags)
+    assert tags.count("href") == tags.count("article") == 2
+    assert r"Is \<b\>this\</b\> \*bold\*?" in run("check", path, "--format", "markdown").out
