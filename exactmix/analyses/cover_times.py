@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq
 
 from exactmix.analyses.cover_sets import certain_starts, cover_terms
+from exactmix.analyses.first_passage import average
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.results import Vector
@@ -16,8 +17,6 @@ from exactmix.numbers.ordering import largest
 from exactmix.numbers.scalars import Number, Scalar, export
 
 __all__ = ["cover_time", "cover_times", "last_visited_distribution"]
-
-Law = tuple[tuple[int, Scalar], ...]
 
 
 def cover_time(chain: Chain, start: Any = None, *, subset: Any = None) -> Number:
@@ -32,12 +31,12 @@ def cover_time(chain: Chain, start: Any = None, *, subset: Any = None) -> Number
     Fraction(9, 1)
     """
     targets = _read_targets(chain, subset)
-    if start is None:
-        if not all(certain_starts(chain, range(chain.size), targets)):
-            return math.inf
-        return export(largest(_from_every_start(chain, targets)))
-    visits = _visits_before_cover(chain, tuple(chain.space.distribution(start).items()), targets)
-    return math.inf if visits is None else export(sum(visits, fmpq()))
+    law = None if start is None else chain.space.distribution(start)
+    starts = tuple(range(chain.size) if law is None else law)
+    if not all(certain_starts(chain, starts, targets)):
+        return math.inf
+    times = _times_from(chain, starts, targets)
+    return export(largest(times) if law is None else average(times, law))
 
 
 def cover_times(chain: Chain, *, subset: Any = None) -> Vector:
@@ -47,7 +46,10 @@ def cover_times(chain: Chain, *, subset: Any = None) -> Vector:
     {0: Fraction(4, 1), 1: Fraction(5, 1), 2: Fraction(4, 1)}
     """
     targets = _read_targets(chain, subset)
-    return Vector(chain.space, _from_every_start(chain, targets))
+    certain = list(certain_starts(chain, range(chain.size), targets))
+    starts = tuple(i for i, sure in enumerate(certain) if sure)
+    times = _times_from(chain, starts, targets) if starts else ()
+    return Vector(chain.space, [times[i] if sure else math.inf for i, sure in enumerate(certain)])
 
 
 def last_visited_distribution(chain: Chain, start: Any, *, subset: Any = None) -> Vector:
@@ -58,15 +60,17 @@ def last_visited_distribution(chain: Chain, start: Any, *, subset: Any = None) -
     """
     targets = _read_targets(chain, subset)
     law = chain.space.distribution(start)
-    visits = _visits_before_cover(chain, tuple(law.items()), targets)
-    if visits is None:
+    if not all(certain_starts(chain, law, targets)):
         raise Undefined(
             f"from {brief(start)} the chain may never visit all the states asked for, so there "
             "need not be a last one. Name states that it is sure to visit with subset=..."
         )
+    terms = cover_terms(chain.matrix, list(law), targets)
+    row = [law.get(i, fmpq()) for i in range(chain.size)]
+    visits = apply_sum(chain.matrix, terms, row, transposed=True)
     # Every arrival at a state is followed by a departure, except the last.
     arrivals = chain.matrix.apply_left(visits)
-    return Vector(chain.space, [law.get(i, 0) + x - visits[i] for i, x in enumerate(arrivals)])
+    return Vector(chain.space, [first + x - y for first, x, y in zip(row, arrivals, visits)])
 
 
 def _read_targets(chain: Chain, subset: Any) -> tuple[int, ...]:
@@ -75,22 +79,9 @@ def _read_targets(chain: Chain, subset: Any) -> tuple[int, ...]:
 
 
 @cached
-def _from_every_start(chain: Chain, targets: tuple[int, ...]) -> Sequence[Any]:
-    certain = list(certain_starts(chain, range(chain.size), targets))
-    starts = [i for i, sure in enumerate(certain) if sure]
-    if not starts:
-        return [math.inf] * chain.size
+def _times_from(
+    chain: Chain, starts: tuple[int, ...], targets: tuple[int, ...]
+) -> Sequence[Scalar]:
+    """The cover times by position, which are right at the starts alone."""
     terms = cover_terms(chain.matrix, starts, targets)
-    times = apply_sum(chain.matrix, terms, [fmpq(1)] * chain.size)
-    return [time if sure else math.inf for time, sure in zip(times, certain)]
-
-
-@cached
-def _visits_before_cover(chain: Chain, law: Law, targets: tuple[int, ...]) -> list[Scalar] | None:
-    """The expected number of visits to each state before the cover time, if that is finite."""
-    masses = dict(law)
-    if not all(certain_starts(chain, masses, targets)):
-        return None
-    terms = cover_terms(chain.matrix, list(masses), targets)
-    row = [masses.get(i, fmpq()) for i in range(chain.size)]
-    return apply_sum(chain.matrix, terms, row, transposed=True)
+    return apply_sum(chain.matrix, terms, [fmpq(1)] * chain.size)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from exactmix.linalg.solver import solve
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.scalars import Scalar
 from exactmix.numbers.sums import balanced_sum
 
@@ -75,9 +76,13 @@ class Cost:
 
     def __init__(self, steps: SparseMatrix) -> None:
         self._steps = steps
-        self._bits_per_state = _bits_per_state(steps)
-        self._solving = 0.0
-        self._bits = 0.0
+        self._bits_per_state = sum(map(math.log2, steps.denominators)) / steps.size
+        functions = set() if steps.is_rational else set(steps.numerators)
+        parts = [x for x in functions if isinstance(x, RationalFunction)]
+        self._variables = len({each.name for x in parts for each in x.generators})
+        degrees = (int(y.total_degree()) for x in parts for y in (x.numerator, x.denominator))
+        self._degree_per_state = max(degrees, default=0)
+        self._solving = self._bits = self._degree = 0.0
         self.terms = 0.0
 
     def add(self, count: float, states: float) -> None:
@@ -87,7 +92,7 @@ class Cost:
         self.terms += count
         if not steps.is_rational:
             self._solving += count * (5e-4 + 2e-5 * states * entries)
-            self._bits += count * states * 200
+            self._degree += count * states * self._degree_per_state
         elif steps.size <= _MOST_STATES and bits < 40:
             self._solving += count * (4e-6 + 1.5e-9 * states**3)
             # Small determinants repeat, and share most of their factors.
@@ -98,18 +103,17 @@ class Cost:
 
     @property
     def seconds(self) -> float:
-        return float(self._solving + 4e-9 * self._steps.size * self._bits**1.25)
+        summing = 4e-9 * self._bits**1.25 + 3e-8 * self._formula_bits()
+        return float(self._solving + self._steps.size * summing)
 
     @property
     def memory(self) -> float:
-        return self._steps.size * (5 * self.terms + self._bits / 2)
+        return self._steps.size * (5 * self.terms + self._bits / 2 + self._formula_bits() / 8)
 
-
-def _bits_per_state(steps: SparseMatrix) -> float:
-    """What a state adds to the length of a determinant, at most and on average."""
-    if not steps.is_rational:
-        return 0.0
-    return sum(map(math.log2, steps.denominators)) / steps.size
+    def _formula_bits(self) -> float:
+        """The size of a sum whose denominators share no factor."""
+        monomials = math.comb(int(self._degree) + self._variables, self._variables)
+        return min(monomials, 10**100) * 4 * self._degree
 
 
 def _solved(
