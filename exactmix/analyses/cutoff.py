@@ -54,7 +54,17 @@ def _members(family: Family, sizes: Iterable[Any], start: Any) -> Iterator[tuple
         yield n, family(n), start(n) if callable(start) else start
 
 
-def _quotient(top: int, bottom: int) -> Number:
+def late_and_early(chain: Chain, eps: Any, start: Any, metric: str) -> tuple[int, int]:
+    """Return t_mix(eps) and t_mix(1 - eps), for an eps of at most 1/2."""
+    small = read_rational(eps, "eps")
+    if not 0 < 2 * small <= 1:
+        raise InvalidInput(f"eps must be above 0 and at most 1/2, not {brief(eps)}")
+    late, early = (mixing_time(chain, export(x), start, metric) for x in (small, 1 - small))
+    return late, early
+
+
+def quotient(top: int, bottom: int) -> Number:
+    """Divide two times, where 0/0 is 1."""
     if bottom == 0:
         return math.inf if top else export(1)
     return export(top) / bottom
@@ -71,20 +81,16 @@ def cutoff_study(
     >>> row.early, row.late, row.ratio
     (6, 9, Fraction(3, 2))
     """
-    small = read_rational(eps, "eps")
-    if not 0 < 2 * small <= 1:
-        raise InvalidInput(f"eps must be above 0 and at most 1/2, not {brief(eps)}")
     rows = []
     for n, chain, first in _members(family, sizes, start):
-        levels = [export(1 - small), exact("1/4"), export(small)]
-        times = {level: mixing_time(chain, level, first, metric) for level in set(levels)}
-        early, middle, late = (times[level] for level in levels)
+        late, early = late_and_early(chain, eps, first, metric)
+        middle = late if 4 * exact(eps) == 1 else mixing_time(chain, "1/4", first, metric)
         try:
             relaxation = relaxation_time(chain)
         except TooLarge:
             relaxation = None
         relaxations = relaxation and (export(0) if relaxation == math.inf else middle / relaxation)
-        ratio = _quotient(late, early)
+        ratio = quotient(late, early)
         rows.append(CutoffRow(n, early, middle, late, ratio, late - early, relaxation, relaxations))
     return rows
 

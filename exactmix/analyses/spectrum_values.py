@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from flint import acb, acb_poly, arb, fmpq, fmpq_poly
 
 from exactmix.errors import InvalidInput, Undecided, Undefined, brief
+from exactmix.formatting.notebook import math_mapping, math_value
 from exactmix.linalg.characteristic_symbolic import Monic
 from exactmix.numbers.algebraic import Algebraic, polynomial_roots, root_of_unity
 from exactmix.numbers.balls import precision
@@ -78,6 +79,11 @@ class ByEigenvalue(Mapping[Number, Value]):
             return int(key) if isinstance(key, Fraction) and key.denominator == 1 else key
 
         return "{" + ", ".join(f"{plain(key)!r}: {value!r}" for key, value in self._pairs) + "}"
+
+    def _repr_latex_(self) -> str | None:
+        if not all(isinstance(value, int) for _, value in self._pairs):
+            return None
+        return math_mapping(self, ("eigenvalue", "multiplicity"), math_value)
 
 
 def _tag(key: object) -> object:

@@ -13,6 +13,7 @@ from exactmix.chain.rules import Step, explore, listing_memory, next_states
 from exactmix.chain.space import State, StateSpace, unknown_state
 from exactmix.chain.validation import check_stochastic, normalised
 from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.formatting.notebook import math_chain
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.scalars import Number, export
@@ -241,6 +242,9 @@ class Chain:
             return f"<Chain {self._structure!r}, {count}>"
         parameters = f" in {', '.join(self.parameters)}" if self.parameters else ""
         return f"<Chain{parameters} on {count}: {brief(list(self.states[:7]))[1:-1]}>"
+
+    def _repr_latex_(self) -> str:
+        return math_chain(self, self._structure is not None)
 
     def subs(self, values: Mapping[Any, Any]) -> "Chain":
         """Return the chain with values put in for parameters, given by name or by symbol.

@@ -16,6 +16,7 @@ from exactmix.chain.rules import Step, explore
 from exactmix.chain.space import State, StateSpace
 from exactmix.chain.substitution import read_values
 from exactmix.errors import InvalidInput, brief
+from exactmix.formatting.notebook import math_chain
 from exactmix.linalg.sparse import Row, SparseMatrix
 from exactmix.numbers.functions import RationalFunction, parameter_names
 from exactmix.numbers.ordering import largest
@@ -103,6 +104,9 @@ class RateChain:
 
     def __repr__(self) -> str:
         return "<Rate" + repr(self._steps)[1:]
+
+    def _repr_latex_(self) -> str:
+        return math_chain(self, self._steps.structure is not None, "rates")
 
     def subs(self, values: Mapping[Any, Any]) -> RateChain:
         """Return the chain with values put in for parameters, checked like any new one.

@@ -6,6 +6,7 @@ from typing import Any
 
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import UnknownState, brief
+from exactmix.formatting.notebook import math_mapping, math_matrix
 from exactmix.numbers.scalars import Number, export
 
 __all__ = ["Matrix", "Vector"]
@@ -59,6 +60,9 @@ class Vector(Mapping[State, Number]):
 
     def __repr__(self) -> str:
         return _dict_repr(self.items(), len(self))
+
+    def _repr_latex_(self) -> str:
+        return math_mapping(self, ("state", "value"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vector, (self._space, self.to_list())
@@ -115,6 +119,9 @@ class Matrix(Mapping[tuple[State, State], Number]):
 
     def __repr__(self) -> str:
         return _dict_repr(((x, self.row(x)) for x in self.row_states), len(self._row_space), ",\n ")
+
+    def _repr_latex_(self) -> str:
+        return math_matrix(self, self.row_states, self.column_states)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Matrix, (self._row_space, self._column_space, self.to_lists())

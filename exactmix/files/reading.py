@@ -14,6 +14,7 @@ from exactmix.files.json_format import read_json
 from exactmix.files.matrices import read_matrix
 from exactmix.files.prism import read_lab, read_tra
 from exactmix.files.workbooks import read_sheet
+from exactmix.formatting.saving import as_path
 
 __all__ = ["read"]
 
@@ -30,7 +31,7 @@ SUFFIXES = {
 }
 _MATRICES = ("csv", "tsv", "xlsx")
 # What a byte of a file takes up once it is split into Python strings.
-_MEMORY_PER_BYTE = 20
+_MEMORY_PER_BYTE = 30
 
 
 def read(
@@ -73,13 +74,6 @@ def read(
         raise InvalidInput(f"cannot read {error.filename or path}: {error.strerror}") from None
     except (InvalidInput, TooLarge) as error:
         raise type(error)(f"{path.name}: {error}") from None
-
-
-def as_path(path: object) -> Path:
-    """Read an argument that names a file."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InvalidInput(f"expected the path of a file, not {brief(path)}")
-    return Path(os.path.expanduser(path))
 
 
 def choose_format(path: Path, format: str | None) -> str:

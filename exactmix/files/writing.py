@@ -1,15 +1,12 @@
 """Writing a chain to a file."""
 
 import os
-import shutil
-import tempfile
-from pathlib import Path
 
 from exactmix.chain.core import Chain, require_chain
 from exactmix.errors import InvalidInput
 from exactmix.files.json_format import write_json
 from exactmix.files.matrices import write_matrix
-from exactmix.files.reading import as_path
+from exactmix.formatting.saving import as_path, replace_file
 
 __all__ = ["write"]
 
@@ -38,20 +35,3 @@ def write(chain: Chain, path: str | os.PathLike[str], *, format: str | None = No
         replace_file(path, text.encode())
     except UnicodeError:
         raise InvalidInput(f"cannot write {path.name}: a name is not valid Unicode") from None
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Give a file this content in one step, or leave it as it was."""
-    try:
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".exactmix-") as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.is_file():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise InvalidInput(f"cannot write {path}: {error.strerror}") from None

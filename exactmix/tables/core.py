@@ -1,0 +1,218 @@
+"""The table object, and its formats."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from exactmix.errors import InvalidInput, brief
+from exactmix.formatting import notebook
+from exactmix.formatting.escaping import escape_latex, escape_markdown, one_line
+from exactmix.formatting.saving import as_path, replace_file
+from exactmix.formatting.states import clipped, json_keys, state_text
+from exactmix.numbers.decimals import require_digits
+from exactmix.tables import layouts
+from exactmix.tables.cells import Missing, cell_json, cell_latex, cell_text, is_number
+from exactmix.tables.guessing import Guess, guess_formula
+
+__all__ = ["Table"]
+
+SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+_SHOWN_ROWS = 60
+_NAMED_ROWS = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Exact values in named columns, of which the first labels the rows. `em.table` builds one.
+
+    `table[name]` is a column, as a mapping from those labels. `str` gives every digit, and `repr`
+    shortens what is long.
+
+    >>> times = em.table(em.families.cycle, "kemeny-constant", n=[3, 4])
+    >>> times["kemeny-constant"]
+    {3: Fraction(4, 3), 4: Fraction(5, 2)}
+    >>> print(times.rounded(3).to_markdown())
+    |   n | kemeny-constant |
+    | --: | --------------: |
+    |   3 |            1.33 |
+    |   4 |            2.50 |
+    """
+
+    columns: tuple[Any, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    symbols: tuple[str | None, ...] = ()
+    """The heading of each column as LaTeX mathematics, or None to use its name."""
+    digits: int | None = None
+    guesses: tuple[tuple[Any, Guess], ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, column: Any) -> dict[Any, Any]:
+        place = self._place(column)
+        return {row[0]: row[place] for row in self.rows}
+
+    __iter__ = None
+
+    def _place(self, column: Any) -> int:
+        if column not in self.columns:
+            raise InvalidInput(f"no column {brief(column)}; there are {brief(self.columns)}")
+        return self.columns.index(column)
+
+    @property
+    def notes(self) -> list[str]:
+        """Why cells are missing: a line for each column and reason."""
+        found: dict[tuple[str, str], list[str]] = {}
+        for label, *cells in self.rows:
+            for column, cell in zip(self.columns[1:], cells):
+                if isinstance(cell, Missing):
+                    found.setdefault((state_text(column), cell.reason), []).append(
+                        state_text(label)
+                    )
+        return [
+            one_line(
+                f"{column} is missing at {self.columns[0] or 'row'} = "
+                f"{', '.join(labels[:_NAMED_ROWS])}{', ...' * (len(labels) > _NAMED_ROWS)}: {reason}"
+            )
+            for (column, reason), labels in found.items()
+        ]
+
+    def rounded(self, digits: int | None) -> "Table":
+        """Return the table that is written to this many significant digits, correctly rounded."""
+        if digits is not None:
+            require_digits(digits)
+        return replace(self, digits=digits)
+
+    def with_symbols(self, symbols: Mapping[Any, str]) -> "Table":
+        """Return the table with these columns headed by LaTeX mathematics, which is not escaped."""
+        changed = list(self._symbols())
+        for column, symbol in symbols.items():
+            changed[self._place(column)] = symbol
+        return replace(self, symbols=tuple(changed))
+
+    def with_guesses(self) -> "Table":
+        """Return the table with a conjectured formula under each column; see `em.guess_formula`."""
+        variable = self.columns[0] if self.columns[0] in ("n", "t") else "x"
+        found = ((name, guess_formula(self[name], variable=variable)) for name in self.columns[1:])
+        return replace(self, guesses=tuple(found))
+
+    def _symbols(self) -> tuple[str | None, ...]:
+        return self.symbols or (None,) * len(self.columns)
+
+    def _cells(self, write: Callable[[Any, int | None], Any]) -> list[list[Any]]:
+        # The label of a row is never rounded.
+        return [[write(x, None), *(write(y, self.digits) for y in ys)] for x, *ys in self.rows]
+
+    def _lines(self, write: Callable[[Any, int | None], str] = cell_text) -> list[list[str]]:
+        return [[write(name, None) for name in self.columns], *self._cells(write)]
+
+    def _sides(self) -> str:
+        places = range(len(self.columns))
+        return "".join("r" if any(is_number(row[k]) for row in self.rows) else "l" for k in places)
+
+    @property
+    def conjectures(self) -> list[str]:
+        """A line of text for each column that has been guessed at."""
+        return [one_line(f"{state_text(name)}: {guess}") for name, guess in self.guesses]
+
+    def to_text(self, short: bool = False) -> str:
+        """Return aligned plain text. `short` cuts the middle out of long numbers, and marks it."""
+        lines = self._lines(lambda value, digits: cell_text(value, digits, short))
+        footer = "".join(f"\n{line}" for line in self.conjectures)
+        return layouts.as_text(lines, self._sides()) + (footer and footer + "\n")
+
+    def to_markdown(self) -> str:
+        """Return a pipe table."""
+        footer = "".join(f"\n{escape_markdown(line)}\n" for line in self.conjectures)
+        return layouts.as_markdown(self._lines(), self._sides()) + footer
+
+    def to_latex(self) -> str:
+        """Return a `tabular`, which needs the packages booktabs and amsmath."""
+        heading = [
+            f"${symbol}$" if symbol else cell_latex(name)
+            for name, symbol in zip(self.columns, self._symbols())
+        ]
+        footer = "".join(
+            f"\n\\smallskip\n{heading[self._place(name)]}: "
+            f"{guess.sentence(f'${guess.to_latex()}$', escape_latex)}\n"
+            for name, guess in self.guesses
+        )
+        return layouts.as_latex([heading, *self._cells(cell_latex)], self._sides()) + footer
+
+    def to_csv(self) -> str:
+        """Return CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        return layouts.as_csv(
+            self._lines(lambda x, digits: "" if isinstance(x, Missing) else cell_text(x, digits))
+        )
+
+    def to_json(self) -> str:
+        """Return JSON with `columns`, `rows` (an object each), `notes` and any `guesses`."""
+        names = json_keys(self.columns)
+        rows = [dict(zip(names, row)) for row in self._cells(cell_json)]
+        document: dict[str, Any] = {"columns": names, "rows": rows, "notes": self.notes}
+        if self.guesses:
+            document["guesses"] = {state_text(name): g.to_dict() for name, g in self.guesses}
+        return json.dumps(document, indent=2) + "\n"
+
+    def to_pandas(self) -> Any:
+        """Return a frame of the exact values, indexed by the first column; None where missing."""
+        import pandas as pd
+
+        def index(labels: Any, name: Any = None) -> Any:
+            return pd.Index(list(labels), name=name, tupleize_cols=False)
+
+        cells = [[None if isinstance(x, Missing) else x for x in row[1:]] for row in self.rows]
+        labels = index((row[0] for row in self.rows), self.columns[0])
+        return pd.DataFrame(cells, index=labels, columns=index(self.columns[1:]), dtype=object)
+
+    def render(self, format: str) -> str:
+        """Return the table as "text", "markdown", "latex", "csv" or "json"."""
+        if format not in SUFFIXES.values():
+            choices = ", ".join(SUFFIXES.values())
+            raise InvalidInput(f"unknown format {brief(format)}; choose from {choices}")
+        return str(getattr(self, f"to_{format}")())
+
+    def write(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
+        """Replace a file in one step. Its suffix gives the format unless that is named."""
+        file = as_path(path)
+        text = self.render(format or _format_of(file))
+        replace_file(file, text.encode(errors="backslashreplace"))
+
+    def __str__(self) -> str:
+        return self.to_text().rstrip("\n")
+
+    def __repr__(self) -> str:
+        shown = replace(self, rows=self.rows[:_SHOWN_ROWS])
+        more = [f"... {len(self) - len(shown):,} more rows"] * (len(self) > len(shown))
+        notes = [clipped(note, 400) for note in shown.notes]
+        return "\n".join([shown.to_text(short=True).rstrip("\n"), *more, *notes])
+
+    def _repr_latex_(self) -> str:
+        def cell(value: Any, digits: int | None) -> str:
+            if digits is not None and is_number(value):
+                return cell_latex(value, digits).strip("$")
+            return notebook.math_value(value if is_number(value) else cell_text(value))
+
+        width = notebook.MOST_COLUMNS + 1
+        corner = replace(self, rows=tuple(row[:width] for row in self.rows[: notebook.MOST_ROWS]))
+        names = zip(self.columns[:width], self._symbols())
+        heading = [symbol or notebook.math_state(name) for name, symbol in names]
+        array = notebook.math_array(heading, corner._cells(cell), len(self), len(self.columns) - 1)
+        guesses = (
+            notebook.math_text(f"{state_text(name)}: ")
+            + guess.sentence(guess.to_latex(), notebook.math_text)
+            for name, guess in self.guesses
+        )
+        lines = r" \\ ".join([array[1:-1], *guesses])
+        return rf"$\begin{{array}}{{l}} {lines} \end{{array}}$" if self.guesses else array
+
+
+def _format_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InvalidInput(
+            f"cannot tell the format of {path.name}; name it, or use one of {', '.join(SUFFIXES)}"
+        )
+    return SUFFIXES[path.suffix.lower()]
