@@ -6,10 +6,10 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.distances import read_two_laws
 from exactmix.analyses.metrics import Metric, read_metric
-from exactmix.analyses.parameters import read_list
 from exactmix.chain.results import Matrix
-from exactmix.chain.space import State, StateSpace, read_distribution
+from exactmix.chain.space import State, StateSpace
 from exactmix.linalg.transportation import cheapest_plan, require_transport
 from exactmix.numbers.ordering import compare
 from exactmix.numbers.scalars import Number, Scalar, export
@@ -30,7 +30,7 @@ def optimal_coupling(mu: Any, nu: Any) -> Matrix:
     >>> joint[0, 0], joint[0, 1], joint[1, 0]
     (Fraction(1, 3), Fraction(1, 6), Fraction(0, 1))
     """
-    first, second = _read_law(mu, "first"), _read_law(nu, "second")
+    first, second = read_two_laws(mu, nu)
     space = _common_space(first, second, bytes_per_pair=60)
     return _as_matrix(space, maximal_overlap(first, second))
 
@@ -45,7 +45,7 @@ def transport_distance(mu: Any, nu: Any, metric: Any) -> Number:
     Fraction(5, 2)
     """
     distance = read_metric(metric)
-    plan = cheapest_coupling(_read_law(mu, "first"), _read_law(nu, "second"), distance)
+    plan = cheapest_coupling(*read_two_laws(mu, nu), distance)
     return export(mean_distance(plan, distance))
 
 
@@ -55,7 +55,7 @@ def transport_plan(mu: Any, nu: Any, metric: Any) -> Matrix:
     >>> em.transport_plan({0: "1/2", 1: "1/2"}, {1: "1/2", 3: "1/2"}, nx.cycle_graph(4))[0, 3]
     Fraction(1, 2)
     """
-    first, second = _read_law(mu, "first"), _read_law(nu, "second")
+    first, second = read_two_laws(mu, nu)
     space = _common_space(first, second, bytes_per_pair=8)
     return _as_matrix(space, cheapest_coupling(first, second, read_metric(metric)))
 
@@ -93,12 +93,6 @@ def cheapest_coupling(mu: Law, nu: Law, distance: Metric) -> JointLaw:
 def mean_distance(joint: Mapping[Any, Scalar], distance: Metric) -> Scalar:
     """Return E distance(X, Y) under a joint law."""
     return sum((mass * distance(*pair) for pair, mass in joint.items() if mass != 0), fmpq())
-
-
-def _read_law(law: Any, which: str) -> Law:
-    name = f"{which} distribution"
-    masses = law if hasattr(law, "items") else dict(enumerate(read_list(law, f"the {name}")))
-    return read_distribution(masses, name)
 
 
 def _common_space(mu: Law, nu: Law, bytes_per_pair: int) -> StateSpace:
