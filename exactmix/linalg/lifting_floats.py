@@ -19,6 +19,8 @@ from exactmix.linalg.lifting import Expansion, Stalled, evaluate, lift
 
 _MACHINE_BITS = 62
 _FLOAT_BITS = 53
+# A pass has a fixed cost, so FLINT wins unless bytes times rows times entries come to this.
+_WORTHWHILE = 40_000
 
 
 def lift_with_floats(
@@ -29,8 +31,9 @@ def lift_with_floats(
         raise Stalled
     factors = FloatFactors(system, right_sides.shape[1])
     widest = factors.bytes_per_digit()
+    narrowest = _WORTHWHILE // (system.size * right_sides.size) + 1
     # The estimate is hopeful, so a narrower digit gets a turn too.
-    for digit_bytes in range(widest, max(widest - 2, 0), -1):
+    for digit_bytes in range(widest, max(widest - 1, narrowest) - 1, -1):
         try:
             return lift(partial(_BinaryExpansion, factors, digit_bytes), right_sides, most_bits)
         except _Diverged:

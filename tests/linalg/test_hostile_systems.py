@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import exactmix as em
-from exactmix.linalg import large_solver, solver
+from exactmix.linalg import large_solver, lifting_floats, solver
 from exactmix.linalg.lifting import Stalled
 from tests import reference
 
@@ -44,6 +44,7 @@ def test_agrees_with_plain_fractions(method, monkeypatch):
     if method != "as chosen":
         monkeypatch.setattr(solver, "_SMALL", 0)
         monkeypatch.setattr(solver, "_SMALL_INVERSE", 0)
+        monkeypatch.setattr(lifting_floats, "_WORTHWHILE", 0)
     if method in ("elimination", "prime"):
         monkeypatch.setattr(large_solver, "lift_with_floats", stall)
         monkeypatch.setattr(large_solver, "_UPDATES_PER_STATE", 99 if method != "prime" else -1)

@@ -25,6 +25,7 @@ def low_thresholds(monkeypatch):
     monkeypatch.setattr(solver, "_SMALL", 60)
     monkeypatch.setattr(solver, "_THIN", range(0))
     monkeypatch.setattr(large_solver, "_LEAST_FOR_PRIME", 60)
+    monkeypatch.setattr(lifting_floats, "_WORTHWHILE", 0)
 
 
 def walk(graph, weight):
