@@ -4,7 +4,9 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,8 @@ import exactmix as em
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
 
+FORMAT_HELP = "By default text, or the suffix of --output."
+_SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html"}
 CHAIN_HELP = "A file, or a family such as cycle:7 or gamblers-ruin:10,1/3."
 
 
@@ -32,6 +36,22 @@ Counts = Annotated[bool, typer.Option("--counts", help="The file holds counts or
 Columns = Annotated[bool, typer.Option("--columns", help="The file's columns are the from-states.")]
 FileFormat = Annotated[str | None, typer.Option(help="The file's format, if its suffix misleads.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet to read from a workbook.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+Digits = Annotated[
+    int | None, typer.Option(min=1, help="Round correctly to this many significant digits.")
+]
+Start = Annotated[
+    str | None, typer.Option(metavar="STATE", help="The starting state; by default the worst.")
+]
+Metric = Annotated[str, typer.Option(help="One of tv, pairwise, separation, l2 and linf.")]
+Sizes = Annotated[
+    str | None,
+    typer.Option("--n", metavar="RANGE", help="The sizes, such as 3..12, 10..100:10 or 8,16,32."),
+]
+Values = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter of the chain a value."),
+]
 Limit = Annotated[
     list[str] | None,
     typer.Option(
@@ -119,6 +139,7 @@ def load_chain(
     columns: bool = False,
     file_format: str | None = None,
     sheet: str | None = None,
+    values: list[str] | None = None,
 ) -> "em.Chain":
     """Return the chain that a CHAIN argument names."""
     looks_like_family = re.fullmatch(r"[\w-]{2,}(:.*)?", spec) is not None
@@ -128,7 +149,67 @@ def load_chain(
         raise InvalidInput(f"there is no file {brief(spec)} for the file options to apply to")
     else:
         chain = family(spec)()
+    return _adjusted(chain, lazy, values)
+
+
+def _adjusted(chain: "em.Chain", lazy: bool, values: list[str] | None) -> "em.Chain":
+    if values:
+        settings = [text.partition("=") for each in values for text in each.split(",")]
+        if not all(value for _, _, value in settings):
+            raise InvalidInput(f"write --set as p=1/3, not {brief(','.join(values))}")
+        chain = chain.subs({name.strip(): value for name, _, value in settings})
     return em.lazy(chain) if lazy else chain
+
+
+def load_family(spec: str, lazy: bool, values: list[str] | None) -> Callable[[Any], "em.Chain"]:
+    """Return a family as a function of n: its first argument, or wherever the spec says `n`."""
+    build = family(spec)
+    name, _, listed = spec.partition(":")
+    placeholder = re.compile(r"\bn\b(?!\s*=)")
+
+    def member(n: Any) -> "em.Chain":
+        if placeholder.search(listed):
+            chain = family(f"{name}:{placeholder.sub(str(n), listed)}")()
+        else:
+            chain = build(n)
+        return _adjusted(chain, lazy, values)
+
+    return member
+
+
+def output_format(
+    choices: Iterable[str], format: str | None, output: Path | None, *, strict: bool = False
+) -> str:
+    """Return the format that is named, or that the file's suffix stands for, or the first choice."""
+    known = list(map(str, choices))
+    if output is not None and not output.parent.is_dir():
+        raise InvalidInput(f"there is no folder {output.parent} to write {output.name} in")
+    if format is not None or output is None:
+        return str(format or known[0])
+    suffix = output.suffix.lower().removeprefix(".")
+    implied = _SUFFIXES.get(suffix, suffix)
+    if implied not in known and strict:
+        raise InvalidInput(
+            f"cannot tell the format of {output.name}; use one of {', '.join(known)}"
+        )
+    return implied if implied in known else known[0]
+
+
+def is_terminal(output: Path | None) -> bool:
+    """Say whether the data goes to a terminal, the only place where numbers are shortened."""
+    return output is None and sys.stdout.isatty()
+
+
+def emit(document: str | bytes, output: Path | None) -> None:
+    """Print the data as UTF-8, or replace a file with it in one step."""
+    from exactmix.formatting.saving import replace_file
+
+    content = document.encode(errors="backslashreplace") if isinstance(document, str) else document
+    if output is None:
+        typer.echo(content, nl=False)
+    else:
+        replace_file(output, content)
+        note(f"wrote {output}")
 
 
 def note(text: str) -> None:
@@ -151,3 +232,22 @@ def progress() -> Any:
         redirect_stdout=False,
         disable=not console.is_terminal,
     )
+
+
+@contextmanager
+def progress_bar(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Give a function that shows how many items are done."""
+    bar = progress()
+    # A thread that redraws the bar would be running when the workers are forked.
+    bar.live.auto_refresh = False
+    drawn = 0.0
+
+    def show_progress(done: int) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > 0.1:
+            drawn = time.monotonic()
+            bar.update(row, completed=done, refresh=True)
+
+    with bar:
+        row = bar.add_task(task, total=total)
+        yield show_progress

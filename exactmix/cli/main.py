@@ -4,9 +4,12 @@ import sys
 
 import typer
 
+from exactmix.cli.analyze import analyze
 from exactmix.cli.check import check
 from exactmix.cli.common import note
+from exactmix.cli.plot import plot
 from exactmix.cli.search import search
+from exactmix.cli.table import table
 from exactmix.errors import ExactmixError
 
 app = typer.Typer(
@@ -17,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (check, search):
+for command in (analyze, table, plot, check, search):
     app.command()(command)
 
 

@@ -1,0 +1,82 @@
+"""`exactmix analyze`: what there is to know about one chain."""
+
+import os
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from exactmix import budget
+from exactmix.cli import common
+
+# Each quantity gets seconds where a library call gets minutes, unless the user says otherwise.
+_SECONDS = 4
+# Past this, a chain that declares its structure is not worth listing for an overview.
+_LISTED_STATES = 5_000
+
+
+class Format(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    latex = "latex"
+    json = "json"
+
+
+def _quick_limits(is_declared: bool) -> dict[str, float]:
+    quick: dict[str, float] = {"seconds": _SECONDS}
+    if is_declared:
+        quick["states"] = _LISTED_STATES
+    chosen = os.environ.get(budget.ENVIRONMENT_VARIABLE, "")
+    return {name: value for name, value in quick.items() if name not in chosen}
+
+
+def analyze(
+    chain: Annotated[str, typer.Argument(metavar="CHAIN", help=common.CHAIN_HELP)],
+    lazy: common.Lazy = False,
+    start: common.Start = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STATE", help="A state or a label to hit. Repeat it for a set."),
+    ] = None,
+    eps: Annotated[str, typer.Option(help="The distance that counts as mixed.")] = "1/4",
+    metric: common.Metric = "tv",
+    digits: common.Digits = None,
+    rows: Annotated[
+        int, typer.Option(min=1, help="The most rows of a vector to show. JSON has them all.")
+    ] = 20,
+    format: Annotated[Format | None, typer.Option(help=common.FORMAT_HELP)] = None,
+    output: common.Output = None,
+    values: common.Values = None,
+    counts: common.Counts = False,
+    columns: common.Columns = False,
+    file_format: common.FileFormat = None,
+    sheet: common.Sheet = None,
+    limit: common.Limit = None,
+) -> None:
+    """Report a chain's structure, long run, hitting times, spectrum and mixing time."""
+    from exactmix.tables.arguments import parse_state, parse_states
+    from exactmix.tables.survey import Survey
+    from exactmix.tables.survey_text import survey_document, survey_json
+
+    kind = common.output_format(Format, format, output)
+    loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet, values)
+    targets = dict.fromkeys(x for text in target or () for x in parse_states(loaded, text, {}))
+    survey = Survey(
+        loaded,
+        start=None if start is None else parse_state(loaded, start, {}),
+        target=list(targets) if target else None,
+        eps=eps,
+        metric=metric,
+    )
+    name = f"lazy {chain}" if lazy else chain
+    with budget.limits(**_quick_limits(loaded.structure is not None)):
+        with common.progress_bar("analysing", len(survey.parts)) as show_progress:
+            for done, part in enumerate(survey.parts):
+                show_progress(done)
+                part()
+        if kind == "json":
+            document = survey_json(survey, name, digits)
+        else:
+            short = common.is_terminal(output)
+            document = survey_document(survey, name, kind, digits=digits, rows=rows, short=short)
+    common.emit(document, output)
