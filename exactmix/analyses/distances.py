@@ -15,6 +15,8 @@ from exactmix.linalg.evolution import Rows
 from exactmix.linalg.integer_steps import Array
 from exactmix.numbers.elementary import sqrt
 from exactmix.numbers.ordering import compare
+from exactmix.numbers.reading import exact
+from exactmix.numbers.real import Real, ball
 from exactmix.numbers.scalars import Number, Scalar, export
 
 __all__ = ["total_variation"]
@@ -57,7 +59,11 @@ class Metric:
 
     def measure(self, mass: Array, pi: Array, order: Order = PLAIN) -> Array:
         """The distance along the last axis, to the power `degree`, for floats, balls or Scalars."""
-        total = self._combine(pi - mass, pi, order)
+        return self.measure_gap(pi - mass, pi, order)
+
+    def measure_gap(self, gap: Array, pi: Array, order: Order = PLAIN) -> Array:
+        """The same, from pi - mass."""
+        total = self._combine(gap, pi, order)
         return total if self.relative else total / 2
 
     def exact(self, mass: Rows, pi: Rows) -> Scalar:
@@ -114,17 +120,34 @@ def total_variation(mu: Any, nu: Any) -> Number:
     >>> em.total_variation({"a": "1/2", "b": "1/2"}, {"b": "1/4", "c": "3/4"})
     Fraction(3, 4)
     """
-    laws = _read_law(mu, "distribution mu"), _read_law(nu, "distribution nu")
+    given = _as_mappings(mu, nu)
+    states = given[0] | given[1]
+    if any(map(_is_only_enclosed, [*given[0].values(), *given[1].values()])):
+        first, second = ([exact(law.get(x, 0)) for x in states] for law in given)
+        for masses in (first, second):
+            if ball(sum(masses), 64) != 1 or any(ball(mass, 64) < 0 for mass in masses):
+                raise InvalidInput("probabilities must not be negative, and must add up to 1")
+        return sum(abs(a - b) for a, b in zip(first, second)) / 2
+    return TV.between(*([law.get(x, fmpq()) for x in states] for law in read_two_laws(*given)))
+
+
+def read_two_laws(mu: Any, nu: Any) -> tuple[dict[State, Scalar], dict[State, Scalar]]:
+    """Read two distributions, each a mapping or a list."""
+    first, second = _as_mappings(mu, nu)
+    return read_distribution(first, "distribution mu"), read_distribution(second, "distribution nu")
+
+
+def _as_mappings(mu: Any, nu: Any) -> list[dict[State, Any]]:
+    laws = []
+    for masses in (mu, nu):
+        if isinstance(masses, str | bytes | Set) or not isinstance(masses, Iterable):
+            raise InvalidInput(f"a distribution must be a mapping or a list, not {brief(masses)}")
+        laws.append(dict(masses.items() if hasattr(masses, "items") else enumerate(masses)))
     if not (hasattr(mu, "items") or hasattr(nu, "items")) and len(laws[0]) != len(laws[1]):
         raise InvalidInput(f"mu has {len(laws[0])} entries and nu has {len(laws[1])}")
-    states = laws[0] | laws[1]
-    first, second = ([law.get(x, fmpq()) for x in states] for law in laws)
-    return TV.between(first, second)
+    return laws
 
 
-def _read_law(masses: Any, name: str) -> dict[State, Scalar]:
-    if not hasattr(masses, "items"):
-        if isinstance(masses, str | bytes | Set) or not isinstance(masses, Iterable):
-            raise InvalidInput(f"the {name} must be a mapping or a list, not {brief(masses)}")
-        masses = dict(enumerate(masses))
-    return read_distribution(masses, name)
+def _is_only_enclosed(mass: Any) -> bool:
+    """Whether a mass has no formula to compute with, like an entry of the heat kernel."""
+    return isinstance(mass, Real) and mass.source is None and mass.node.lazy

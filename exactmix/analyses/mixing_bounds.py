@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb
 
-from exactmix.analyses.distances import BALLS, Metric
+from exactmix.analyses.distances import BALLS, TV, Metric
+from exactmix.linalg.deviations import Deviations
 from exactmix.linalg.integer_steps import Array, multiplication_seconds
-from exactmix.linalg.powers import BallPowers, FloatPowers
+from exactmix.linalg.once import once
+from exactmix.linalg.powers import EARLY_TIMES, BallPowers, FloatPowers
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import Rational
 from exactmix.numbers.real import Real, ball
@@ -76,93 +77,146 @@ class FloatBounds:
     """Bounds from float powers, with an error that is known in advance."""
 
     def __init__(self, powers: FloatPowers, metric: Metric, pi: Sequence[Scalar]) -> None:
-        self._powers = powers
+        self.powers = powers
         self._metric = metric
         self._pi = powers.convert(pi) if pi else None
         self._smallest = self._pi.min() if self._pi is not None and metric.relative else 1
 
     def applies(self, t: int) -> bool:
         """Whether the error bound holds and is small at this time."""
-        relative, absolute = self._powers.errors(t)
+        relative, absolute = self.powers.errors(t)
         return bool(relative < 1e-3 and absolute < 1e-20 * self._smallest)
 
     def seconds(self, t: int, cases: Cases) -> float:
-        measuring = cases.count * self._powers.matrix.size * 1e-9
-        return self._powers.seconds(t, cases.needed) + measuring + 3e-5
+        measuring = cases.count * self.powers.matrix.size * 1e-9
+        return self.powers.seconds(t, cases.needed) + measuring + 3e-5
 
     def bounds(self, t: int, cases: Cases) -> Bounds:
-        rows, partners = cases.split(self._powers.at(t, cases.needed))
+        rows, partners = cases.split(self.powers.at(t, cases.needed))
+        lowers, uppers = self._around(t, rows, partners)
+        return Bounds(lowers.max(), uppers)
+
+    def early_bounds(self, rows: Array) -> tuple[list[float], list[float]]:
+        """Lower and upper bounds on the largest distance from pi, at each of the first times."""
+        assert self._pi is not None
+        found = self._metric.measure(self.powers.early(rows), self._pi).max(axis=1)
+        lowers, uppers = self._widened(EARLY_TIMES, found)
+        return lowers.tolist(), uppers.tolist()
+
+    def bracket(self, eps: Number) -> tuple[Any, Any]:
+        """Numbers below and above eps that compare with these bounds."""
+        if type(eps) is Rational and eps.numerator.bit_length() < 1000:
+            low = high = eps.numerator / eps.denominator
+        else:
+            low, high = map(float, _ends(eps, 64))
+        return min(low, 1e300) * (1 - 2**-50) - 1e-300, high * (1 + 2**-50) + 1e-300
+
+    def _around(self, t: int, rows: Array, partners: Array | None) -> tuple[Array, Array]:
         with np.errstate(under="ignore"):
             if partners is not None:
-                found = self._pair_distances(rows, partners)
-            else:
-                assert self._pi is not None
-                found = self._metric.measure(rows, self._pi)[:, None]
+                return self._widened(t, _pair_distances(rows, partners))
+            assert self._pi is not None
+            return self._widened(t, self._metric.measure(rows, self._pi)[:, None])
+
+    def _widened(self, t: int, found: Array) -> tuple[Array, Array]:
         if self._metric.degree == 2:
             found = np.sqrt(found)
         # Relative errors r in the masses and in pi move any of the distances d by at most
         # r (d + 2). The rest covers the measuring, and underflow, which `applies` keeps far less.
-        error = 4 * self._powers.errors(t)[0] * (np.abs(found) + 2)
-        return Bounds((found - error).max(), found + error)
+        error = 4 * self.powers.errors(t)[0] * (np.abs(found) + 2)
+        return found - error, found + error
+
+
+def _pair_distances(rows: Array, partners: Array) -> Array:
+    """All total variations, except that one below the largest may be only an upper bound."""
+    from scipy.spatial.distance import cdist
+
+    centre = partners.mean(axis=0)
+    near, far = TV.measure(rows, centre), TV.measure(partners, centre)
+    table: Array = near[:, None] + far
+    attained = TV.measure(partners, rows[near.argmax()]).max()
+    live_rows, live_partners = near + far.max() >= attained, far + near.max() >= attained
+    distances = cdist(rows[live_rows], partners[live_partners], "cityblock") / 2
+    table[np.ix_(live_rows, live_partners)] = distances
+    return table
+
+
+class DeviationBounds:
+    """Bounds from floats for a distance far below their rounding, in a chain that mixes."""
+
+    def __init__(self, powers: FloatPowers, metric: Metric, pi: Sequence[Scalar]) -> None:
+        self.powers, self._metric = powers, metric
+        self._pi = powers.convert(pi)
+        self._deviations = Deviations(powers, self._pi)
+
+    def seconds(self, t: int, cases: Cases) -> float:
+        n = self.powers.matrix.size
+        return 1e-4 + n * n * (n + t.bit_length() * len(cases.needed)) * 1e-10
+
+    def bounds(self, t: int, cases: Cases) -> Bounds:
+        scaled = self._deviations.at(t, cases.needed)
+        if scaled is None:
+            shape = len(cases.rows), cases.count // len(cases.rows)
+            return Bounds(arb(0), np.full(shape, arb.pos_inf()))
+        rows, partners = cases.split(scaled.values)
+        if partners is None:
+            found = self._metric.measure_gap(-rows, self._pi)[:, None] ** (1 / self._metric.degree)
+        else:
+            found = _pair_distances(rows, partners)
+        # No distance exceeds this multiple of the sum of a row's absolute values.
+        weight = self._pi.min() ** (-1 / self._metric.degree) if self._metric.relative else 1
+        slack = 8 * self.powers.errors(0)[0]
+        error = (scaled.error + slack) * weight * (1 + slack)
+        with precision(64):
+            unscale = np.frompyfunc(lambda x: arb(x) * scale, 1, 1)
+            scale = arb((1, scaled.exponent))
+            return Bounds(unscale(found.max() - error), unscale(found + error))
 
     def bracket(self, eps: Number) -> tuple[Any, Any]:
         """Numbers below and above eps that compare with these bounds."""
-        with precision(64):
-            around = ball(eps, 64)
-            low, high = float(around.lower()), float(around.upper())
-        return min(low, 1e300) * (1 - 2**-50) - 1e-300, high * (1 + 2**-50) + 1e-300
-
-    def _pair_distances(self, rows: Array, partners: Array) -> Array:
-        """All distances, except that one well below the largest may be an upper bound."""
-        from scipy.spatial.distance import cdist
-
-        centre = partners.mean(axis=0)
-        near, far = self._metric.measure(rows, centre), self._metric.measure(partners, centre)
-        table: Array = near[:, None] + far
-        attained = self._metric.measure(partners, rows[near.argmax()]).max()
-        live_rows, live_partners = near + far.max() >= attained, far + near.max() >= attained
-        distances = cdist(rows[live_rows], partners[live_partners], "cityblock") / 2
-        table[np.ix_(live_rows, live_partners)] = distances
-        return table
+        return _ends(eps, 64)
 
 
 class BallBounds:
     """Bounds from powers in ball arithmetic, at one precision."""
 
     def __init__(self, powers: BallPowers, metric: Metric, pi: Sequence[Scalar]) -> None:
-        self._powers = powers
+        self.powers = powers
         self._metric = metric
         self._exact_pi = pi
         self.bits = powers.bits
 
-    @cached_property
+    @once
     def _pi(self) -> Array:
-        return self._powers.convert(self._exact_pi)
+        return self.powers.convert(self._exact_pi)
 
     def seconds(self, t: int, cases: Cases) -> float:
         each = 6e-7 + multiplication_seconds(self.bits, self.bits)
-        measuring = (cases.count + 1) * self._powers.matrix.size * each
-        return self._powers.seconds(t, cases.needed) + measuring + 1e-4
+        measuring = (cases.count + 1) * self.powers.matrix.size * each
+        return self.powers.seconds(t, cases.needed) + measuring + 1e-4
 
     def bounds(self, t: int, cases: Cases) -> Bounds:
         with precision(self.bits):
-            rows, partners = cases.split(self._powers.at(t, cases.needed))
+            rows, partners = cases.split(self.powers.at(t, cases.needed))
             references = self._pi[None] if partners is None else partners
             return ball_bounds(self._metric, rows, references)
 
     def bracket(self, eps: Number) -> tuple[Any, Any]:
         """Numbers below and above eps that compare with these bounds."""
-        with precision(self.bits):
-            around = ball(eps, self.bits)
-            return around.lower(), around.upper()
+        return _ends(eps, self.bits)
+
+
+def _ends(number: Number, bits: int) -> tuple[arb, arb]:
+    with precision(bits):
+        around = ball(number, bits)
+        return around.lower(), around.upper()
 
 
 def bits_to_see(number: Number) -> int:
     """About how many binary places it takes to tell a positive number from 0."""
     if type(number) is Rational:
         return max(0, number.denominator.bit_length() - number.numerator.bit_length())
-    with precision(64):
-        mantissa, exponent = ball(number, 64).upper().man_exp()
+    mantissa, exponent = _ends(number, 64)[1].man_exp()
     return max(0, -int(exponent) - int(mantissa).bit_length())
 
 

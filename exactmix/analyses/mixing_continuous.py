@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import tee
 from typing import Any
 
@@ -25,6 +24,7 @@ from exactmix.linalg.connectivity import depths
 from exactmix.linalg.evolution import evolve
 from exactmix.linalg.heat import HeatPowers
 from exactmix.linalg.integer_steps import Array
+from exactmix.linalg.once import once
 from exactmix.linalg.powers import Start, enclose
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import Rational
@@ -172,15 +172,15 @@ class HeatCurve(_Flow):
             working = 2 * powers.bits
         raise Undecided(f"{working:,} bits do not locate this mixing time")
 
-    @cached_property
+    @once
     def _initial(self) -> Number:
         return ListedCurve(self.steps, self.start, self.metric).value(0)
 
-    @cached_property
+    @once
     def _is_stuck(self) -> bool:
         return self.metric is PAIRWISE and len(closed_class_positions(self.steps)) > 1
 
-    @cached_property
+    @once
     def _bits_lost(self) -> int:
         """What the division by pi costs."""
         return max(bits_to_see(export(x)) for x in self._pi) if self.metric.relative else 0

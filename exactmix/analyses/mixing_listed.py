@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,14 @@ from flint import arb, fmpq
 from exactmix import budget
 from exactmix.analyses.distances import PAIRWISE, TV, Metric
 from exactmix.analyses.long_run import stationary_values
-from exactmix.analyses.mixing_bounds import BallBounds, Cases, Enclosed, FloatBounds, bits_to_see
+from exactmix.analyses.mixing_bounds import (
+    BallBounds,
+    Cases,
+    DeviationBounds,
+    Enclosed,
+    FloatBounds,
+    bits_to_see,
+)
 from exactmix.analyses.mixing_curve import DistanceCurve
 from exactmix.analyses.mixing_limits import Phases
 from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
@@ -27,7 +34,8 @@ from exactmix.chain.core import Chain, require_values
 from exactmix.errors import Undefined
 from exactmix.linalg.evolution import Evolution, Rows
 from exactmix.linalg.integer_steps import Array, multiplication_seconds
-from exactmix.linalg.powers import HAS_WIDE_FLOATS, BallPowers, FloatPowers, Start
+from exactmix.linalg.once import once
+from exactmix.linalg.powers import EARLY_TIMES, HAS_WIDE_FLOATS, BallPowers, FloatPowers, Start
 from exactmix.linalg.symmetry import representatives
 from exactmix.numbers.balls import precision
 from exactmix.numbers.functions import RationalFunction
@@ -40,6 +48,8 @@ TIE_BITS = 1 << 13
 FORMULA_SECONDS = 0.2
 # Fewer states than this are measured faster than their symmetries are found.
 SYMMETRY_STATES = 40
+# On this few, the calls cost more than the arithmetic.
+FEW_STATES = 16
 
 
 @cached
@@ -49,9 +59,17 @@ def evolution_of(chain: Chain) -> Evolution:
 
 
 @cached
-def _distinct_starts(chain: Chain) -> Array:
+def _distinct_starts(chain: Chain, beside: int | None = None) -> Array:
     size = chain.matrix.size
-    return np.arange(size) if size < SYMMETRY_STATES else representatives(chain.matrix)
+    return np.arange(size) if size < SYMMETRY_STATES else representatives(chain.matrix, beside)
+
+
+def _thinned(chain: Chain, cases: Cases) -> Cases:
+    """Drop the partners that a symmetry of a few rows takes to other partners."""
+    if cases.partners is None or len(cases.rows) > 4 or len(cases.partners) <= 4:
+        return cases
+    distinct = np.concatenate([_distinct_starts(chain, row) for row in cases.rows.tolist()])
+    return Cases(cases.rows, np.intersect1d(cases.partners, distinct))
 
 
 @cached
@@ -78,15 +96,10 @@ def reference_masses(chain: Chain, start: Start, metric: Metric) -> Sequence[Sca
 
 def all_cases(chain: Chain, start: Start, metric: Metric) -> tuple[Start, Cases]:
     """The distribution that the rows start from, unless they start from states, and the cases."""
-    if start is not None:
-        return (
-            (None, Cases(np.array(list(start))))
-            if len(start) == 1
-            else (start, Cases(np.arange(1)))
-        )
-    return None, Cases(
-        _distinct_starts(chain), np.arange(chain.size) if metric is PAIRWISE else None
-    )
+    if start is None:
+        partners = np.arange(chain.size) if metric is PAIRWISE else None
+        return None, _thinned(chain, Cases(_distinct_starts(chain), partners))
+    return (None, Cases(np.array(list(start)))) if len(start) == 1 else (start, Cases(np.arange(1)))
 
 
 @dataclass
@@ -101,7 +114,6 @@ class ListedCurve(DistanceCurve):
         chain, start, metric = self._chain, self._start, self._metric
         self._pi = reference_masses(chain, start, metric)
         self._source, self._cases = all_cases(chain, start, metric)
-        self._evolution = evolution_of(chain)
         self._balls: dict[int, BallBounds] = {}
         # The cases that were not yet within a threshold at some time; no others matter later.
         self._open: tuple[Number, int, Cases] = None, 0, self._cases
@@ -123,7 +135,7 @@ class ListedCurve(DistanceCurve):
                 lower, uppers = rung.bounds(t, cases)
                 if self._attains_one(t, cases, uppers):
                     return export(1)
-                cases = cases.where(uppers >= lower)
+                cases = _thinned(self._chain, cases.where(uppers >= lower))
         if not self._is_rational and self._exact_seconds(t, cases) > 5 * FORMULA_SECONDS:
             return self._enclosed(t)
         return self._metric.export(self._exact(t, cases))
@@ -145,10 +157,18 @@ class ListedCurve(DistanceCurve):
                     return False
                 if not cases.count:
                     return True
-        power = self._exact(t, cases)
+        power = self._exact(t, _thinned(self._chain, cases))
         if type(power) is fmpq and type(eps) is Rational:
             return bool(power <= to_fmpq(eps) ** self._metric.degree)
         return bool(self._metric.export(power) <= eps)
+
+    def first_time(self, eps: Number) -> int:
+        if self._pi and len(self._pi) <= FEW_STATES and self._floats.applies(EARLY_TIMES):
+            below, above = self._floats.bracket(eps)
+            for t, (lower, upper) in enumerate(zip(*self._floats.early_bounds(self._cases.rows))):
+                if lower <= above and (upper <= below or self.at_most(t, eps)):
+                    return t
+        return super().first_time(eps)
 
     def sweep(self, horizon: int) -> list[Number]:
         cases = self._cases
@@ -205,22 +225,38 @@ class ListedCurve(DistanceCurve):
     def _formula(self, t: int) -> Number:
         return self._metric.export(self._exact(t, self._cases))
 
-    @cached_property
+    @once
+    def _evolution(self) -> Evolution:
+        return evolution_of(self._chain)
+
+    @once
+    def _deviations(self) -> DeviationBounds | None:
+        """The rung for tiny distances, where the chain mixes and its squares are affordable."""
+        n = self._chain.size
+        if (
+            self.limit() != 0
+            or not is_aperiodic(self._chain)
+            or not budget.fits(memory=300 * n * n)
+        ):
+            return None
+        return DeviationBounds(self._floats.powers, self._metric, stationary_values(self._chain))
+
+    @once
     def _is_rational(self) -> bool:
         masses = self._start.values() if self._start else ()
         return self._chain.matrix.is_rational and all(type(mass) is fmpq for mass in masses)
 
-    @cached_property
+    @once
     def _phases(self) -> Phases:
         # No start is worse in the limit than a state of the closed class.
         worst = {closed_class_positions(self._chain)[0][0]: fmpq(1)}
         return Phases(self._chain, self._start or worst)
 
-    @cached_property
+    @once
     def _floats(self) -> FloatBounds:
         return FloatBounds(FloatPowers(self._chain.matrix, self._source), self._metric, self._pi)
 
-    @cached_property
+    @once
     def _wide_floats(self) -> FloatBounds:
         powers = FloatPowers(self._chain.matrix, self._source, wide=True)
         return FloatBounds(powers, self._metric, self._pi)
@@ -238,9 +274,15 @@ class ListedCurve(DistanceCurve):
             self._balls[bits] = BallBounds(powers, self._metric, self._pi)
         return self._balls[bits]
 
-    def _ladder(self, t: int, bits: int, rungs: int) -> Iterator[FloatBounds | BallBounds]:
+    def _ladder(
+        self, t: int, bits: int, rungs: int
+    ) -> Iterator[FloatBounds | DeviationBounds | BallBounds]:
         """Ever more precise bounds. The balls begin with those that see differences of 2**-bits."""
         yield from self._float_rungs(t)
+        if self._chain.size > FEW_STATES and self._floats.applies(t) and self._deviations:
+            balls = self._ball_rung(bits + 64)
+            if self._deviations.seconds(t, self._cases) < balls.seconds(t, self._cases):
+                yield self._deviations
         # Neighbouring times differ by one part in t, and the errors grow like t.
         bits += 2 * t.bit_length() + 32
         for doublings in range(rungs):
@@ -267,8 +309,7 @@ class ListedCurve(DistanceCurve):
 
         def measure(t: int, cases: Cases) -> Scalar:
             rows = [row_at(t, row) for row in cases.needed.tolist()]
-            block = np.concatenate([each.numerators for each in rows])
-            return self._measure(Rows(block, rows[0].denominator), cases)
+            return self._measure(Rows.stacked(rows), cases)
 
         values = []
         for t in range(horizon + 1):

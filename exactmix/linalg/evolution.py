@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import lru_cache
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from exactmix.linalg.integer_steps import (
     multiplication_seconds,
     objects,
 )
+from exactmix.linalg.once import once
+from exactmix.linalg.partition import coarsest_partition
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.scalars import Scalar
@@ -61,6 +63,13 @@ class Rows(NamedTuple):
         """These rows of the identity."""
         return Rows((indices[:, None] == np.arange(size)).view(np.int8).astype(object), 1)
 
+    @staticmethod
+    def stacked(parts: Sequence[Rows]) -> Rows:
+        """Rational rows, put over one denominator."""
+        common = lcm(*(part.denominator or 1 for part in parts))
+        scaled = [part.numerators * (common // (part.denominator or 1)) for part in parts]
+        return Rows(np.concatenate(scaled), common)
+
     @property
     def bits(self) -> int:
         return (self.denominator or 1).bit_length()
@@ -92,12 +101,14 @@ class Evolution:
     def __init__(self, matrix: SparseMatrix) -> None:
         self.matrix = matrix
         self._integers = IntegerMatrix(matrix) if matrix.is_rational else None
+        # A search asks for the same estimates again and again.
+        self._plan = lru_cache(maxsize=64)(self._make_plan)
 
     def seconds(self, count: int, t: int, bits: int = 1) -> float:
         """An estimate for taking `count` rows of `bits` bits through t steps."""
         if self._integers is None:
             return self._scalar_seconds(count, t)
-        return self._plan(count, bits, t)[0].seconds
+        return self._plan(count, bits, min(t, ENDLESS))[0].seconds
 
     def bits(self, t: int) -> float:
         """A bound on the length of the integers after t steps."""
@@ -112,9 +123,11 @@ class Evolution:
         if self._integers.denominator == 1 and t > self.matrix.size and self._is_function:
             return self._follow_function(rows, t)
         count = len(rows.numerators)
-        plan, bits = self._plan(count, rows.bits, t)
+        plan, bits = self._plan(count, rows.bits, min(t, ENDLESS))
         if plan.seconds > 10 * PROBE_SECONDS and (repeat := self._find_repeat(rows, t)):
             return repeat
+        if (lumped := self._advance_lumped(rows, t, plan.seconds)) is not None:
+            return lumped
         if bits > 1000 or plan.seconds > 1e-3:
             budget.require(
                 f"the exact distribution after {brief(t)} steps",
@@ -131,10 +144,9 @@ class Evolution:
             yield rows
             rows = self.advance(rows, 1).reduced()
 
-    def _plan(self, count: int, bits: int, t: int) -> tuple[Plan, float]:
+    def _make_plan(self, count: int, bits: int, t: int) -> tuple[Plan, float]:
         """The cheapest method, charged also for putting the result in lowest terms."""
         assert self._integers is not None
-        t = min(t, ENDLESS)
         final = bits + self._integers.bits * t
         plan = self._integers.plan(count, bits, t)
         if t > 1 and final > 1000:
@@ -158,7 +170,29 @@ class Evolution:
             rows = self.advance(rows, 1).reduced()
         return None
 
-    @cached_property
+    def _advance_lumped(self, rows: Rows, t: int, seconds: float) -> Rows | None:
+        """In a long job, look for states that always have equal masses, and carry one of each."""
+        refining = len(self.matrix.columns) * (1e-5 + 3e-9 * self.matrix.size) + 2e-3
+        if refining > min(seconds / 10, 5):
+            return None
+        arrivals = self.matrix.transposed()
+        alike: dict[Any, list[int]] = {}
+        for i, masses in enumerate(rows.numerators.T.tolist()):
+            alike.setdefault(tuple(masses), []).append(i)
+        blocks = coarsest_partition(arrivals, alike.values())
+        if len(blocks) > 0.7 * self.matrix.size:
+            return None
+        block_of = {i: k for k, block in enumerate(blocks) for i in block}
+        quotient: list[dict[int, Scalar]] = [{} for _ in blocks]
+        for k, block in enumerate(blocks):
+            for i, value in arrivals.row(block[0]):
+                quotient[block_of[i]][k] = quotient[block_of[i]].get(k, 0) + value
+        firsts = Rows(rows.numerators[:, [block[0] for block in blocks]], rows.denominator)
+        after = Evolution(SparseMatrix.from_rows(quotient)).advance(firsts, t)
+        spread = [block_of[i] for i in range(self.matrix.size)]
+        return Rows(after.numerators[:, spread], after.denominator)
+
+    @once
     def _is_function(self) -> bool:
         """Whether each state has at most one successor, and goes there for certain."""
         matrix = self.matrix
@@ -177,15 +211,15 @@ class Evolution:
         np.add.at(moved, image, rows.numerators.T)
         return Rows(moved[:n].T, rows.denominator)
 
-    @cached_property
+    @once
     def _scalar_entries(self) -> list[Scalar]:
         return [value for i in range(self.matrix.size) for _, value in self.matrix.row(i)]
 
-    @cached_property
+    @once
     def _scalar_step(self) -> SparseStep:
         return SparseStep(self.matrix, self._scalar_entries)
 
-    @cached_property
+    @once
     def _growth(self) -> tuple[int, int]:
         """The number of parameters, and the degree that one step can add."""
         functions = {x for x in self._scalar_entries if isinstance(x, RationalFunction)}

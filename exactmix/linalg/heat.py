@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat
 
 from exactmix.linalg.integer_steps import Array, objects
+from exactmix.linalg.once import once
 from exactmix.linalg.powers import BallPowers
 
 
@@ -50,7 +50,7 @@ class HeatPowers(BallPowers):
         assert total is not None
         return total + arb(0, left_out.abs_upper())  # type: ignore[no-any-return]
 
-    @cached_property
+    @once
     def _jump_matrix(self) -> arb_mat:
         return arb_mat(super()._dense().tolist())
 

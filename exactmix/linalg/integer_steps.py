@@ -18,6 +18,7 @@ from exactmix.linalg.sparse import SparseMatrix
 
 Array = NDArray[Any]
 LIMB_BITS = 32
+CACHED_LIMBS = 64_000
 
 
 class Plan(NamedTuple):
@@ -87,7 +88,7 @@ class IntegerMatrix:
         if seconds > 1e-3 and self._steps_per_carry:
             passes = entries + 4 * n / self._steps_per_carry
             seconds = t * (2e-5 + count * passes * (mean / LIMB_BITS + 2) * 8e-10)
-            plans.append(Plan(seconds + count * n * 5e-7, 6 * count * n, self._by_limbs))
+            plans.append(Plan(seconds + count * n * 5e-7, (2 * count + 10) * n, self._by_limbs))
         squaring = n * n * 3e-8
         for level in range(int(t).bit_length()):
             width = self.bits * 2**level
@@ -160,15 +161,26 @@ class IntegerMatrix:
         """Cut each number into 32-bit limbs, so that a step is one compiled sparse product."""
         if (rows < 0).any():
             return self._by_limbs(np.maximum(rows, 0), t) - self._by_limbs(np.maximum(-rows, 0), t)
+        # Rows go together only as far as they stay in the processor's cache.
+        together = int(CACHED_LIMBS / (self.size * (self.bits * t / LIMB_BITS + 1))) or 1
+        if len(rows) > together:
+            parts = (rows[i : i + together] for i in range(0, len(rows), together))
+            return np.concatenate([self._by_limbs(part, t) for part in parts])
+        width = max(8, CACHED_LIMBS // rows.size)
         limbs = _to_limbs(rows.T)
-        while t:
-            steps = min(t, self._steps_per_carry)
-            t -= steps
-            flat = limbs.reshape(self.size, -1)
-            for _ in range(steps):
-                flat = self._words @ flat
-            limbs = _carry(flat.reshape(limbs.shape))
-        return _from_limbs(limbs).T
+        slices = [limbs[..., k : k + width] for k in range(0, limbs.shape[-1], width)]
+        for done in range(0, t, self._steps_per_carry):
+            carry = np.zeros(rows.T.shape, np.uint64)
+            for k, part in enumerate(slices):
+                flat = part.reshape(self.size, -1)
+                for _ in range(min(t - done, self._steps_per_carry)):
+                    flat = self._words @ flat
+                slices[k] = flat.reshape(part.shape)
+                carry = _carry(slices[k], carry)
+            if carry.any():
+                top = [slices.pop()] if slices[-1].shape[-1] < width else []
+                slices.append(np.concatenate([*top, carry[..., None]], axis=-1))
+        return _from_limbs(np.concatenate(slices, axis=-1)).T
 
 
 def _product_seconds(count: int, n: int, bits: float, other_bits: float) -> float:
@@ -185,12 +197,16 @@ def _to_limbs(numbers: Array) -> Array:
     return np.frombuffer(data, dtype="<u4").astype(np.uint64).reshape(*numbers.shape, width)
 
 
-def _carry(limbs: Array) -> Array:
-    """The same numbers with every limb below 2**33."""
+def _carry(limbs: Array, incoming: Array) -> Array:
+    """Bring every limb below 2**33, in place, and return what is carried out of the highest."""
     high = limbs >> np.uint64(LIMB_BITS)
     limbs &= np.uint64((1 << LIMB_BITS) - 1)
-    limbs[..., 1:] += high[..., :-1]
-    return np.concatenate([limbs, high[..., -1:]], axis=-1) if high[..., -1].any() else limbs
+    outgoing = high[..., -1].copy()
+    # Shifting the flat array is faster than shifting each number; the seams get what comes in.
+    high[..., -1] = 0
+    limbs.reshape(-1)[1:] += high.reshape(-1)[:-1]
+    limbs[..., 0] += incoming
+    return outgoing
 
 
 def _from_limbs(limbs: Array) -> Array:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from exactmix.linalg.integer_steps import (
     multiplication_seconds,
     objects,
 )
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.balls import precision
 from exactmix.numbers.functions import RationalFunction
@@ -30,12 +30,14 @@ Start = Mapping[int, Scalar] | None
 
 # x86 and some ARM platforms have a float with exponents down to -16382.
 HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)
+EARLY_TIMES = 16
 
 
 class Powers(ABC):
     """Rows of P^t, reached from an earlier answer by sparse steps or by squares, as is cheaper."""
 
     bytes_per_entry: int
+    _zero: Any
 
     def __init__(self, matrix: SparseMatrix, start: Start) -> None:
         self.matrix = matrix
@@ -76,15 +78,15 @@ class Powers(ABC):
         block = self._recall(base, rows) if base else None
         gap = t - base
         if level is None:
-            block = self._steps(self._initial(rows) if block is None else block, gap)
+            block = self._steps(self.initial(rows) if block is None else block, gap)
         else:
             lower = [j for j in range(level) if gap >> j & 1]
             for j in [level] * (gap >> level) + lower:
-                square = self._square(j)
+                square = self.square(j)
                 if block is None and self._start is None:
                     block = square if len(rows) == len(square) else square[rows]
                 else:
-                    block = self._times_square(self._initial(rows) if block is None else block, j)
+                    block = self._times_square(self.initial(rows) if block is None else block, j)
         assert block is not None
         # A bisection goes on from this time or from the latest one before it.
         before = max((time for time in self._saved if time < t), default=None)
@@ -131,7 +133,7 @@ class Powers(ABC):
         by_steps = 2 ** min(level - 1, 60) * self._step_seconds(n)
         return float(min(by_steps, self._product_seconds(n)))
 
-    def _square(self, level: int) -> Array:
+    def square(self, level: int) -> Array:
         """P to the power 2**level."""
         n = self.matrix.size
         if not self._squares:
@@ -155,7 +157,8 @@ class Powers(ABC):
         held, block = self._saved[time]
         return block if len(held) == len(rows) else block[np.searchsorted(held, rows)]
 
-    def _initial(self, rows: Array) -> Array:
+    def initial(self, rows: Array) -> Array:
+        """These rows at time 0."""
         block = np.full((len(rows), self.matrix.size), self._zero)
         if self._start is None:
             block[np.arange(len(rows)), rows] = self._zero + 1
@@ -163,11 +166,7 @@ class Powers(ABC):
             block[0, list(self._start)] = self.convert(list(self._start.values()))
         return block
 
-    @cached_property
-    def _zero(self) -> Any:
-        return self.convert([fmpq()])[0]
-
-    @cached_property
+    @once
     def _entries(self) -> Array:
         matrix = self.matrix
         return self.convert([value for i in range(matrix.size) for _, value in matrix.row(i)])
@@ -183,13 +182,14 @@ class FloatPowers(Powers):
     def __init__(self, matrix: SparseMatrix, start: Start, wide: bool = False) -> None:
         super().__init__(matrix, start)
         self._type: Any = np.longdouble if wide else np.float64
+        self._zero = self._type(0)
         self._slowness = 1 + 4 * wide
         self._flops = 5e8 if wide else 3e10
         self.bytes_per_entry = 16 if wide else 8
         # Twice the error of one rounding or conversion.
         self.unit = 2.0 ** (-60 if wide else -52)
         # Smaller entries are dropped: their products would be subnormal, and very slow.
-        self.floor = np.ldexp(self._type(1), -16000 if wide else -500)
+        self.floor = np.ldexp(self._type(1), -16000) if wide else 2.0**-500
 
     def errors(self, t: int) -> tuple[float, Any]:
         """Bounds on the relative error of an entry, and on the sum of a row's further errors.
@@ -199,6 +199,27 @@ class FloatPowers(Powers):
         """
         n, operations = self.matrix.size, float(min(t, ENDLESS) + 2)
         return operations * (n + 4) * self.unit, operations * 8 * n * n * self.floor
+
+    def early(self, rows: Array) -> Array:
+        """These rows at the first `EARLY_TIMES` times, indexed by time first."""
+        n, square = self.matrix.size, self.square(0)
+        stack, filled = np.empty((EARLY_TIMES * len(rows), n), self._type), len(rows)
+        stack[:filled] = self.initial(rows)
+        while filled < len(stack):
+            np.dot(stack[:filled], square, out=stack[filled : 2 * filled])
+            square, filled = np.dot(square, square), 2 * filled
+        return stack.reshape(EARLY_TIMES, len(rows), n)
+
+    def _dense(self) -> Array:
+        matrix, n = self.matrix, self.matrix.size
+        if n > 16 or not matrix.is_rational or self._type is not np.float64:
+            return super()._dense()
+        # On a few states a plain loop beats the set-up of array operations.
+        dense = [0.0] * (n * n)
+        for i, denominator in enumerate(matrix.denominators):
+            for k in range(matrix.starts[i], matrix.starts[i + 1]):
+                dense[i * n + matrix.columns[k]] = matrix.numerators[k] / denominator
+        return np.array(dense).reshape(n, n)
 
     def convert(self, values: Sequence[Scalar]) -> Array:
         rationals = values
@@ -212,7 +233,7 @@ class FloatPowers(Powers):
         with np.errstate(under="ignore"):
             return np.ldexp(words.astype(self._type), -np.minimum(shifts, 20000))  # type: ignore[no-any-return]
 
-    @cached_property
+    @once
     def _entries(self) -> Array:
         matrix = self.matrix
         if not matrix.is_rational or max(matrix.denominators) >= 2**53:
@@ -220,7 +241,7 @@ class FloatPowers(Powers):
         below = np.repeat(np.array(matrix.denominators, self._type), np.diff(matrix.starts))
         return np.array(matrix.numerators, self._type) / below  # type: ignore[no-any-return]
 
-    @cached_property
+    @once
     def _transposed(self) -> Any:
         return compressed(self.matrix, self._entries).T.tocsr()
 
@@ -255,6 +276,7 @@ class BallPowers(Powers):
     def __init__(self, matrix: SparseMatrix, start: Start, bits: int) -> None:
         super().__init__(matrix, start)
         self.bits = bits
+        self._zero = arb(0)
         self.bytes_per_entry = 200 + bits // 4
         self._each = multiplication_seconds(bits, bits)
         self._matrices: dict[int, arb_mat] = {}
@@ -262,7 +284,7 @@ class BallPowers(Powers):
     def convert(self, values: Sequence[Scalar]) -> Array:
         return enclose(values, self.bits)
 
-    @cached_property
+    @once
     def _step(self) -> SparseStep:
         return SparseStep(self.matrix, list(self._entries), self._zero)
 

@@ -13,18 +13,19 @@ from exactmix.linalg.sparse import SparseMatrix
 MOST_FAILURES = 4
 
 
-def representatives(matrix: SparseMatrix) -> Array:
+def representatives(matrix: SparseMatrix, fixed: int | None = None) -> Array:
     """Sorted indices such that some symmetry of the matrix takes any index to one of them.
 
-    The search is bounded, so there may be more than one for an orbit.
+    Only symmetries that keep the index `fixed` in place count. The search is bounded, so there may
+    be more than one representative for an orbit.
     """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     n = matrix.size
     search = _Search(matrix)
-    colours = search.refine(np.zeros(n, dtype=np.uint64))
     everything = np.arange(n)
+    colours = search.refine((everything == fixed).astype(np.uint64))
     if count_colours(colours) > 0.7 * n:
         return everything
     _, firsts, classes = np.unique(colours, return_index=True, return_inverse=True)
@@ -36,7 +37,7 @@ def representatives(matrix: SparseMatrix) -> Array:
             break
         y = apart[choices.randrange(apart.size)]
         image = search.symmetry(colours, leaders[y], y)
-        if image is None:
+        if image is None or (fixed is not None and image[fixed] != fixed):
             failures += 1
             continue
         links = coo_array((np.ones(n), (orbits, orbits[image])), shape=(n, n))
