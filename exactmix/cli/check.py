@@ -13,6 +13,7 @@ import typer
 
 from exactmix.cli import common
 from exactmix.errors import InvalidInput
+from exactmix.formatting.saving import replace_file
 
 if TYPE_CHECKING:
     from exactmix.verification.reports import Report
@@ -54,7 +55,7 @@ def chosen_format(format: Format | None, output: Path | None) -> str:
 
 def deliver(document: str, format: str, output: Path | None) -> None:
     if output is not None:
-        output.write_text(document, encoding="utf-8")
+        replace_file(output, document.encode())
         common.note(f"wrote {output}")
     elif format == "text":
         painted = _VERDICT.sub(

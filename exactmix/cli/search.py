@@ -68,7 +68,7 @@ def _cluster(address: str | None) -> Iterator[tuple["Executor | None", int]]:
             '--scheduler needs Dask: run pip install ".[cluster]" in a clone of exactmix'
         ) from None
     try:
-        client = distributed.Client(address, set_as_default=False)
+        client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InvalidInput(f"no Dask scheduler answers at {brief(address)}: {error}") from None
     with client:

@@ -1,6 +1,6 @@
 """Running a catalogue, on its own instances or on the user's chain."""
 
-import math
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,9 @@ from typing import Any
 
 from exactmix import budget
 from exactmix.chain.core import require_values
+from exactmix.errors import Undefined
 from exactmix.verification.catalogue import BUILT_IN, Catalogue, Source, catalogue
-from exactmix.verification.evaluation import evaluate
+from exactmix.verification.evaluation import evaluate, examine
 from exactmix.verification.instances import Instance
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import Statement, require_effort
@@ -36,19 +37,28 @@ class Run:
     def catalogue(self) -> Catalogue:
         return catalogue(self.source)
 
+    @property
+    def _is_listable(self) -> bool:
+        return self.instance is not None and budget.fits(states=self.instance.chain.size)
+
     def __call__(self, identifier: str) -> Report:
         statement = self.catalogue[identifier]
         if self.instance is None:
             return evaluate(statement, effort=self.effort)
+        # Some quantities are offered for rational entries only.
+        is_irrational = self._is_listable and not self.instance.chain.matrix.is_rational
+        excused = (Undefined,) if is_irrational else ()
+        points = statement.grid_points(self.effort)
         with budget.limits(seconds=min(self.seconds, budget.current_limits().seconds)):
-            return evaluate(statement, [self.instance], self.effort, self.seconds)
+            return examine(statement, self.instance, points, self.seconds, excused)
 
     def select(self, *patterns: str) -> list[Statement]:
         require_effort(self.effort)
         selected = self.catalogue.select(*patterns)
         if self.instance is None:
             return selected
-        require_values(self.instance.chain, "checking statements on a chain")
+        if self._is_listable:
+            require_values(self.instance.chain, "checking statements on a chain")
         return [statement for statement in selected if statement.is_general]
 
     def reports(self, statements: Sequence[Statement], jobs: int) -> Iterator[Report]:
@@ -57,22 +67,17 @@ class Run:
         return results_in_order(self, identifiers, jobs, ahead=len(identifiers))
 
 
-def tightest_first(reports: Sequence[Report]) -> list[Report]:
-    """Failures, then inequalities by their relative slack, then identities, then the skipped."""
+def on_chain(reports: Sequence[Report]) -> list[Report]:
+    """The reports that bear on a chain: failures, bounds by slack, identities, the too large."""
 
     def position(report: Report) -> tuple[int, float]:
         if report.verdict in ("error", "refuted", "undecided"):
             return -1, 0
-        if report.tightest:
-            return report.tightest.rank
-        return (3, 0) if report.instances else (4, math.inf)
+        return report.examples[0].rank if report.instances else (sys.maxsize, 0)
 
-    return sorted(reports, key=position)
-
-
-def on_chain(reports: Sequence[Report]) -> list[Report]:
-    """The reports that say something about the user's chain, tightest first."""
-    return tightest_first([r for r in reports if r.verdict != "not-applicable" or r.too_large])
+    return sorted(
+        (r for r in reports if r.verdict != "not-applicable" or r.too_large), key=position
+    )
 
 
 def check(

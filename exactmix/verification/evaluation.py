@@ -11,7 +11,7 @@ from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
 from exactmix.verification.enumeration import default_instances
 from exactmix.verification.instances import Instance, read_instances
 from exactmix.verification.relations import Claim
-from exactmix.verification.reports import KEPT, Case, Part, Report, StatementError, part_of
+from exactmix.verification.reports import KEPT, TIE, Case, Part, Report, StatementError, part_of
 from exactmix.verification.statements import Hypothesis, Statement, require_effort
 from exactmix.verification.trends import Trend
 
@@ -44,8 +44,8 @@ class _Findings:
             self.undecided = self.undecided or case
         elif not claim.holds:
             self.counterexample = case
-        elif claim.is_tie and (self.tie is None or case.rank < self.tie.rank):
-            self.tie = case
+        elif case.rank[0] == TIE:
+            self.tie = self.tie or case
         key = (claim.line, claim.label)
         self.parts[key] = self.parts[key].merged(part) if key in self.parts else part
 
@@ -96,9 +96,16 @@ def admitted(statement: Statement, instance: Instance) -> dict[str, Any] | None:
 
 
 def examine(
-    statement: Statement, instance: Instance, points: Iterable[Point], seconds: float = math.inf
+    statement: Statement,
+    instance: Instance,
+    points: Iterable[Point],
+    seconds: float = math.inf,
+    excused: tuple[type[Exception], ...] = (),
 ) -> Report:
-    """Try a statement on one instance at each grid point, for at most about so many seconds."""
+    """Try a statement on one instance at each grid point, for at most about so many seconds.
+
+    An excused exception skips the instance.
+    """
     findings = _Findings(statement, instance)
     deadline = time.monotonic() + seconds
     by_point = [h for h in statement.hypotheses if statement.grids.keys() & set(h.arguments)]
@@ -124,6 +131,8 @@ def examine(
         findings.undecided = Case(instance, point, None, str(error))
     except TooLarge as error:
         return Report(statement.description, skipped=1, too_large=1, too_large_reason=str(error))
+    except excused:
+        return Report(statement.description, skipped=1)
     except (Exception, SystemExit) as error:
         return Report(statement.description, error=Case(instance, point, None, explain(error)))
     return findings.report()
@@ -145,16 +154,14 @@ def _is_library(module: str) -> bool:
     return module.startswith(("exactmix.", "importlib")) and ".proofs" not in module
 
 
-def evaluate(
-    statement: Statement, instances: Any = None, effort: str = "default", seconds: float = math.inf
-) -> Report:
-    """`verify`, with an exception kept in the report. `seconds` is the time for one instance."""
+def evaluate(statement: Statement, instances: Any = None, effort: str = "default") -> Report:
+    """`verify`, with an exception kept in the report."""
     require_effort(effort)
     report = Report(statement.description)
     if instances is not None and not statement.subjects:
         raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
     for instance, points in _trials(statement, instances, effort):
-        report = report.merged(examine(statement, instance, points, seconds))
+        report = report.merged(examine(statement, instance, points))
         if report.is_final:
             break
     if instances is None:

@@ -11,6 +11,7 @@ from exactmix.errors import InvalidInput, brief
 from exactmix.verification.wording import counted, show, show_short
 
 GRAPH_NAMES = ("graph", "G")
+_MOST_IN_CODE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,11 @@ class Instance:
         return str(nx.to_graph6_bytes(graph, header=False).decode().strip())
 
     def code(self) -> str | None:
-        """A line of Python that rebuilds a chain or a graph, given `em`, `nx` and `Fraction`."""
+        """A line of Python that rebuilds a chain or a graph, unless it is very large."""
+        if not (is_graph(self.value) or isinstance(self.value, Chain)) or self.size > _MOST_IN_CODE:
+            return None
         if is_graph(self.value):
             return f"graph = {_graph_code(self.value)}"
-        if not isinstance(self.value, Chain):
-            return None
         chain = self.value
         if chain.size > 12:
             rows = {x: {y: show(p) for y, p in chain.step(x).items()} for x in chain.states}
@@ -86,7 +87,8 @@ class Instance:
             if name in GRAPH_NAMES:
                 if isinstance(part.value, Chain):
                     return None
-                arguments[name] = part.value
+                # A statement may add or remove edges in place.
+                arguments[name] = part.value.copy() if is_graph(part.value) else part.value
             else:
                 is_walk = name == "chain" or is_graph(part.value)
                 arguments[name] = part.chain if is_walk else part.value

@@ -1,6 +1,7 @@
 """Reports as one HTML page that needs no network."""
 
 import html
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from xml.etree import ElementTree
@@ -13,6 +14,13 @@ from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import ERRATUM_KINDS
 from exactmix.verification.text import NOT_A_PROOF, citations, summary
+
+_FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tanh", "det", "deg", "dim", "max", "min", "gcd"}
+
+
+def _approximate(text: str) -> str:
+    # In a small font a tilde before a number looks like a minus sign.
+    return re.sub(r"~(?=-?[0-9])", "\N{ALMOST EQUAL TO}", text)
 
 
 def mathml(formula: str) -> Markup:
@@ -29,11 +37,17 @@ def mathml(formula: str) -> Markup:
             for name, value in element.attrib.items()
             if name not in ("href", "style", "class")
         }
+        # TeX puts a thin space around the name of a function, and none inside a modulus.
+        if element.text in _FUNCTIONS or element.text == "|":
+            space = "0" if element.text == "|" else "0.17em"
+            element.tag = "mo"
+            element.attrib |= {"lspace": space, "rspace": space}
     return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
 
 
 def page(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["approximate"] = _approximate
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     on_chain = chain_name is not None
     return template.render(

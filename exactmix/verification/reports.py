@@ -17,6 +17,8 @@ __all__ = ["Case", "Report", "StatementError"]
 
 # A report keeps this many cases of each kind, so that a search runs in constant memory.
 KEPT = 100
+# The first place of a case's rank.
+TIE, _STRICT, _SAYS_LITTLE = range(3)
 _UNRANKED = (3, 0.0)
 
 
@@ -277,8 +279,8 @@ def part_of(subject: Instance, parameters: Mapping[str, Any], claim: Claim, triv
     # Only a rational can be compared with the ends of the range at no cost.
     is_at_end = has_range and isinstance(claim.left, RATIONAL) and claim.left in trivial
     says_little = has_range and (not beats or (claim.is_tie and is_at_end))
-    rank = 2 if says_little else int(not claim.is_tie), claim.looseness
-    return Part(Case(subject, parameters, claim, rank=rank), beats)
+    kind = _SAYS_LITTLE if says_little else TIE if claim.is_tie else _STRICT
+    return Part(Case(subject, parameters, claim, rank=(kind, claim.looseness)), beats)
 
 
 class StatementError(InvalidInput):

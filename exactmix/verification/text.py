@@ -89,11 +89,15 @@ def on_one_chain(reports: Sequence[Report]) -> Iterator[str]:
             yield from (f"  {line}" for line in report.lines(each_relation=True))
         elif not report.too_large:
             yield from str(report).splitlines()
-    if skipped := [report for report in reports if report.too_large]:
+    skipped: dict[str, list[str]] = {}
+    for report in reports:
+        if report.too_large:
+            reason = report.too_large_reason.partition(". ")[0]
+            skipped.setdefault(reason, []).append(report.id)
+    if skipped:
         yield ""
-        yield "Skipped as too large (--seconds gives each statement longer):"
-        for report in skipped:
-            yield f"  {report.id}: {report.too_large_reason.partition(' To raise')[0]}"
+        yield "Skipped as too large (see --seconds and --limit):"
+        yield from (f"  {', '.join(ids)}: {reason}" for reason, ids in skipped.items())
     yield ""
 
 

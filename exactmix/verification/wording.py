@@ -6,6 +6,8 @@ from typing import Any
 
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix
+from exactmix.formatting.escaping import one_line
+from exactmix.formatting.states import clipped
 from exactmix.formatting.text import format as format_number, shorten
 from exactmix.verification.sides import is_symbolic
 
@@ -29,8 +31,7 @@ def show(value: Any) -> str:
 
 def show_short(value: Any) -> str:
     """Write a value for a table: a long or irrational number as `~` and six digits."""
-    text = _write(value, _short_number)
-    return text if len(text) <= 3 * _SHORT else f"{text[: 3 * _SHORT - 3]}..."
+    return clipped(_write(value, _short_number), 4 * _SHORT)
 
 
 def show_both(value: Any) -> str:
@@ -68,7 +69,7 @@ def _write(value: Any, number: Any) -> str:
     if isinstance(value, (list, tuple)):
         listed = ", ".join(_write(entry, number) for entry in value)
         return f"[{listed}]" if isinstance(value, list) else f"({listed})"
-    return getattr(value, "__name__", None) or str(value)
+    return getattr(value, "__name__", None) or one_line(str(value))
 
 
 def show_details(details: Mapping[str, Any]) -> str:

@@ -161,3 +161,18 @@ def test_the_page_stands_alone_and_text_stays_text(run, statements_file, tmp_pat
     assert {"mfrac", "input", "code"} <= set(tags) and not {"b", "src", "link"} & set(tags)
     assert tags.count("href") == tags.count("article") == 2
     assert r"Is \<b\>this\</b\> \*bold\*?" in run("check", path, "--format", "markdown").out
+
+
+def test_on_a_chain_too_large_to_list():
+    patterns = ("lpw-lem-6.13", "random-target-lemma")
+    reports = em.check(*patterns, chain=em.families.riffle_shuffle(52))
+    assert len(reports) == 2 and all(report.too_large for report in reports)
+
+
+def test_a_long_run_has_one_line_for_each_statement(run, statements_file):
+    many = "".join(
+        f"s{k} = em.statement('s{k}', n=[{k}])(lambda n: em.at_most(n, 18))\n" for k in range(20)
+    )
+    status, out, _ = run("check", statements_file(many))
+    assert status == 1 and "  s3   holds  1 instance, tightest 3 <= 18\n" in out
+    assert "s19: refuted on n=19" in out and "20 statements: 19 hold, 1 refuted." in out

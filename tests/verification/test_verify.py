@@ -164,7 +164,7 @@ def test_a_printed_form_must_fall():
 def test_slips_in_writing_a_statement_are_named():
     with pytest.raises(em.InvalidInput, match="no parameter named require"):
         em.statement(require=[em.is_lazy])(few_states.body)
-    with pytest.raises(em.InvalidInput, match="@em.statement"):
+    with pytest.raises(em.InvalidInput, match=r"@em\.statement"):
         em.verify(few_states.body, CYCLES)
     with pytest.raises(em.StatementError, match="expected a Chain"):
         em.verify(few_states, [[[1]]])
@@ -187,3 +187,12 @@ def test_the_code_rebuilds_the_instance(instance):
     names = {"em": em, "nx": nx, "Fraction": Fraction}
     exec(case.code, names)
     assert (names.get("chain") or em.Chain.from_graph(names["graph"])) == case.chain
+
+
+def test_a_statement_may_change_its_graph():
+    @em.statement
+    def emptied(graph):
+        graph.clear_edges()
+        return em.equal(graph.number_of_edges(), 1)
+
+    assert em.verify(emptied, nx.path_graph(3)).counterexample.instance.number_of_edges() == 2
