@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
+from exactmix import budget
 from exactmix.numbers.rational import coprime, ratio
 from exactmix.numbers.scalars import Number
 
@@ -99,6 +100,9 @@ def over_one_denominator(values: Sequence[Any]) -> tuple[Sequence[Any], Any]:
         return values, fmpq(1)
     bottoms = [value.q for value in values]
     denominator = reduce(fmpz.lcm, set(bottoms), fmpz(1))
+    if denominator.bit_length() > _LONG:
+        memory = len(values) * denominator.bit_length() / 4
+        budget.require(f"writing {len(values):,} fractions over one denominator", memory=memory)
     return [value.p * (denominator // q) for value, q in zip(values, bottoms)], denominator
 
 

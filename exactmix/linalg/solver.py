@@ -17,11 +17,13 @@ from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
 
 Columns = Sequence[Sequence[Scalar]]
+Pairs = list[tuple[list[fmpq], list[fmpq]]]
 
 # Up to these sizes, FLINT is done before anything cleverer has started.
 _SMALL = 100
 _SMALL_INVERSE = 32
 _TRACE_BATCH = 200
+_ALWAYS_FEW_BITS = 10**7
 # Between these sizes, nothing beats elimination on a path or a tree.
 _THIN = range(40, 400)
 
@@ -117,19 +119,27 @@ def _solve_cleared(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
         return _solve_whole(steps, sides)
     solutions = [[fmpq(0)] * steps.size for _ in sides]
     pairs = [(list(side), x) for side, x in zip(sides, solutions)]
-    end = 0
+    end = held = 0
     for size in sizes:
         end += size
         if size == 1:
             _substitute(steps, order[end - 1], pairs)
-            continue
-        members = order[end - size : end]
-        # The component's own unknowns are still 0 in x, so they add nothing.
-        known = [[_gather(steps, i, side[i], x) for i in members] for side, x in pairs]
-        for x, values in zip(solutions, _solve_whole(steps.restricted(members), known)):
-            for i, value in zip(members, values):
-                x[i] = value
+        else:
+            _solve_component(steps, order[end - size : end], pairs)
+        # Entries can grow at every component, so their length is counted as they come.
+        held += size * len(sides) * solutions[0][order[end - 1]].height_bits()
+        if held > _ALWAYS_FEW_BITS:
+            budget.require(f"solving {steps.size:,} linear equations", memory=held / 2)
     return list(solutions)
+
+
+def _solve_component(steps: SparseMatrix, members: list[int], pairs: Pairs) -> None:
+    """Solve for unknowns that depend on each other and on solved ones, in each pair of c and x."""
+    # The component's own unknowns are still 0 in x, so they add nothing.
+    known = [[_gather(steps, i, side[i], x) for i in members] for side, x in pairs]
+    for (_, x), values in zip(pairs, _solve_whole(steps.restricted(members), known)):
+        for i, value in zip(members, values):
+            x[i] = value
 
 
 def _gather(steps: SparseMatrix, i: int, total: fmpq, x: list[fmpq]) -> fmpq:
@@ -140,7 +150,7 @@ def _gather(steps: SparseMatrix, i: int, total: fmpq, x: list[fmpq]) -> fmpq:
     return total
 
 
-def _substitute(steps: SparseMatrix, i: int, pairs: list[tuple[list[fmpq], list[fmpq]]]) -> None:
+def _substitute(steps: SparseMatrix, i: int, pairs: Pairs) -> None:
     """Solve for an unknown that depends on solved ones only, in each pair of c and x."""
     leaving = fmpq(steps.denominators[i] - steps.numerator(i, i))
     for side, x in pairs:

@@ -146,6 +146,11 @@ def test_strips_at_the_real_thresholds(size, width, uphill, monkeypatch):
     assert_solves(steps, sides, solve(steps, sides, transposed=True), transposed=True)
 
 
+def test_entries_that_keep_growing_are_refused():
+    with em.limits(memory=10**7), pytest.raises(em.TooLarge):
+        em.hitting_times(em.families.coupon_collector(8000), 8000)
+
+
 def test_a_large_symmetric_system_is_merged():
     rows = [{i ^ (1 << k): 1 for k in range(12)} for i in range(2**12)]
     steps = SparseMatrix.from_rows(rows, normalise=True).restricted(range(1, 2**12))
