@@ -108,8 +108,9 @@ def _rational_sums(values: Sequence[fmpq], support: list[int]) -> list[Any]:
     @cache
     def remainders(order: int) -> tuple[fmpq_poly, bool]:
         with budget.limits(degree=size):
-            divisor = modulus(order)
-        return forward % divisor, (forward - backward) % divisor == 0
+            divisor = modulus(order).numer()
+        remainder = fmpq_poly(forward.numer() % divisor, forward.denom())
+        return remainder, (forward - backward).numer() % divisor == 0
 
     def at(turn: fmpq) -> Any:
         remainder, is_real = remainders(int(turn.q))

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from exactmix.numbers import real_arithmetic as arithmetic
 from exactmix.numbers.algebraic_roots import Guesses, Root, conjugates
@@ -78,10 +78,23 @@ def _scale_between(model: fmpq_poly, target: fmpq_poly) -> fmpq | None:
     return scale if target(fmpq_poly([0, scale])) == model * scale**degree else None
 
 
+def _may_be_normal(polynomial: fmpz_poly) -> bool:
+    """If one root generates the others, then modulo a good prime all the roots exist or none."""
+    for prime in (65537, 65539, 65543, 65551, 65557, 65563):
+        image = nmod_poly(polynomial.coeffs(), prime)
+        if image.degree() == polynomial.degree() and image.gcd(image.derivative()) == 1:
+            roots = image.roots()
+            if 0 < len(roots) < image.degree():
+                return False
+    return True
+
+
 def _circle_roots(polynomial: fmpz_poly) -> list[Value]:
     """Return the roots if they are a + b cos(2 pi k / n), or a + b exp(2 pi i k / n)."""
-    # A negative b needs no search: it is a positive b at another order.
+    if polynomial.degree() > 16 and not _may_be_normal(polynomial):
+        return []
     mean, centred = _centred(polynomial)
+    # A negative b needs no search: it is a positive b at another order.
     for order, is_cosine, model_mean, model in _models(polynomial.degree()):
         scale = _scale_between(model, centred)
         if scale is None:

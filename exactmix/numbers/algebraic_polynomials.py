@@ -72,6 +72,8 @@ def minimal_polynomial_of(value: Value) -> fmpz_poly:
         term = reduction.term(node)
         if isinstance(term, Element):
             return ()
+        # Every partial sum is reduced in turn.
+        budget.require("a minimal polynomial", seconds=len(term.parts) ** 2 * 1e-4)
         below = chosen_operands(node)
         return below[:1] if reduction.term(below[0]) is term else below
 

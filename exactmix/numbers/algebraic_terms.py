@@ -22,7 +22,7 @@ from exactmix.errors import Undecided
 from exactmix.numbers import real_decisions as decisions
 from exactmix.numbers.algebraic_patterns import split_square
 from exactmix.numbers.algebraic_roots import Root
-from exactmix.numbers.real_arithmetic import HALF, ONE, ZERO
+from exactmix.numbers.real_arithmetic import HALF, ONE, ZERO, summands
 from exactmix.numbers.real_nodes import Node, exact_operands, fold
 
 
@@ -198,10 +198,18 @@ class Reduction:
     def __init__(self) -> None:
         self.terms: dict[Node, Term] = {}
         self._compounds: dict[object, Compound] = {}
+        self._summands: dict[Node, dict[Node, fmpq]] = {}
 
     def term(self, node: Node) -> Term:
         """Return the reduced form of an algebraic expression."""
-        return fold(node, self._reduce, chosen_operands, self.terms)
+        return fold(node, self._reduce, self._operands, self.terms)
+
+    def _operands(self, node: Node) -> Sequence[Node]:
+        if node.op != "add":
+            return chosen_operands(node)
+        # Reducing every partial sum of a long sum would take quadratic time.
+        self._summands[node] = summands(node, self.terms)
+        return list(self._summands[node])
 
     def _reduce(self, node: Node, operands: list[Term]) -> Term:
         op, data = node.op, node.data
@@ -219,7 +227,9 @@ class Reduction:
             return operands[0]
         if op == "abs":
             return self.combine(True, [(operands[0], fmpq(decisions.sign(node.args[0])))])
-        if op in ("add", "real", "mul"):
+        if op == "add":
+            return self.combine(True, zip(operands, self._summands.pop(node).values()))
+        if op in ("real", "mul"):
             weight = HALF if op == "real" else ONE
             return self.combine(op != "mul", [(each, weight) for each in operands])
         if op == "pow":

@@ -1,6 +1,6 @@
 """Building expressions. Each rule here costs a few steps, whatever the size of the operands."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -64,6 +64,26 @@ def add(first: Value, second: Value) -> Value:
         # The constants cancel, which balls would pay for with digits.
         first, second = affine(x, ZERO, b), affine(y, ZERO, d)
     return Node("add", (first, second))
+
+
+def summands(node: Node, whole: Container[Node]) -> dict[Node, fmpq]:
+    """Take a sum apart into terms with their coefficients, leaving those in `whole` as they are."""
+
+    def operands(each: Node) -> Sequence[Node]:
+        return each.args if each.op in ("add", "affine") and each not in whole else ()
+
+    weights: dict[Node, fmpq] = {}
+    fold(node, lambda *_: ZERO, operands, weights)
+    weights[node], shift = ONE, ZERO
+    for each in list(reversed(weights)):
+        if operands(each):
+            weight = weights.pop(each)
+            a, b, _ = split_affine(each)
+            shift += weight * a
+            for below in each.args:
+                weights[below] += weight * b
+    weights[as_node(shift)] = ONE
+    return weights
 
 
 def subtract(first: Value, second: Value) -> Value:

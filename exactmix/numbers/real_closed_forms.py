@@ -28,6 +28,7 @@ from exactmix.numbers.real import Real, maximum, minimum, publish
 from exactmix.numbers.real_nodes import Node, Value, as_node, enclose, fold
 
 _X = sympy.Symbol("x")
+_DEEPEST = 80
 
 
 class Enclosed(sympy.AtomicExpr):  # type: ignore[misc]
@@ -58,23 +59,39 @@ class Enclosed(sympy.AtomicExpr):  # type: ignore[misc]
 
 def closed_form(node: Node) -> Any:
     """Return an expression in sympy, with each algebraic part in its simplest form."""
+    found = fold(node, _rebuilt, _operands)
+    simplest = fold(found, _simplified, lambda each: () if _is_plain(each) else each.args)
+    _require_size(simplest)
+    return fold(simplest, _translate)
 
-    def operands(each: Node) -> Sequence[Node]:
-        return () if each.algebraic and not each.lazy else _operands(each)
 
-    def rebuild(each: Node, parts: list[Node]) -> Node:
-        if each.op == "enclosure" or (each.op == "max" and len(parts) == 1):
-            return parts[0] if parts else each
-        return Node(each.op, tuple(parts), each.data) if parts else each
+def _is_plain(node: Node) -> bool:
+    return node.algebraic and not node.lazy
 
-    def is_plain(each: Node) -> bool:
-        return each.algebraic and not each.lazy
 
-    def convert(each: Node, parts: list[Any]) -> Any:
-        return _literal(as_node(_simplest(each))) if is_plain(each) else _translate(each, parts)
+def _rebuilt(node: Node, parts: list[Node]) -> Node:
+    if node.op in ("enclosure", "max") and len(parts) == 1:
+        return parts[0]
+    return node if tuple(parts) == node.args else Node(node.op, tuple(parts), node.data)
 
-    found = fold(node, rebuild, operands)
-    return fold(found, convert, lambda each: () if is_plain(each) else each.args)
+
+def _simplified(node: Node, parts: list[Node]) -> Node:
+    return as_node(_simplest(node)) if _is_plain(node) else _rebuilt(node, parts)
+
+
+def _require_size(node: Node) -> None:
+    """sympy rebuilds a sum for each new term, and recurses into what is nested."""
+
+    def depth(each: Node, below: list[int]) -> int:
+        # sympy flattens a sum of sums, and a product of products.
+        flat = next((ops for ops in (("add", "affine"), ("mul",)) if each.op in ops), ())
+        return max((n + (x.op not in flat) for n, x in zip(below, each.args)), default=0)
+
+    depths: dict[Node, int] = {}
+    if fold(node, depth, done=depths) > _DEEPEST:
+        raise TooLarge(f"sympy cannot hold an expression that is nested more than {_DEEPEST} deep")
+    additions = sum(each.op == "add" for each in depths)
+    budget.require("this closed form", seconds=additions**2 * 5e-6)
 
 
 def _operands(node: Node) -> Sequence[Node]:
@@ -113,10 +130,6 @@ def _matching(roots: list[Value], node: Node) -> Node:
         ball = enclose(node, bits)
         roots = [each for each in roots if not decisions.excludes_zero(enclose(each, bits) - ball)]
     return as_node(roots[0])
-
-
-def _literal(node: Node) -> Any:
-    return fold(node, _translate, _operands)
 
 
 def _rational(value: fmpq) -> Any:

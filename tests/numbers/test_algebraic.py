@@ -96,7 +96,7 @@ def test_textbook_spectra():
     assert forms(walk(nx.cycle_graph(16)))[:4] == ["1", "cos(pi/8)", "sqrt(2)/2", "cos(3*pi/8)"]
     assert forms(walk(nx.path_graph(10)))[:4] == ["1", "cos(pi/9)", "cos(2*pi/9)", "1/2"]
     assert forms(walk(nx.petersen_graph())) == ["1", "1/3", "-2/3"]
-    assert forms(walk(nx.dodecahedral_graph())) == "1 sqrt(5)/3 1/3 0 -2/3 -sqrt(5)/3".split()
+    assert " ".join(forms(walk(nx.dodecahedral_graph()))) == "1 sqrt(5)/3 1/3 0 -2/3 -sqrt(5)/3"
     assert forms(em.lazy(walk(nx.cycle_graph(9))))[1] == "cos(2*pi/9)/2 + 1/2"
 
 

@@ -172,6 +172,11 @@ def test_long_sums_do_not_recurse():
     assert abs(float(total) - math.fsum(1 / math.sqrt(k * k + 1) for k in range(1, 3000))) < 1e-12
     assert pickle.loads(pickle.dumps(total)) == copy.deepcopy(total) == total
     assert repr(total).startswith("Real(8.")
+    assert total == sum(1 / sqrt(k * k + 1) for k in range(2999, 0, -1))
+    nested = PI
+    for k in range(1, 1500):
+        nested = 1 / (k + nested)
+    assert em.format(nested) == str(nested)
 
 
 def test_infinity_mixes_and_other_floats_do_not():
