@@ -71,7 +71,7 @@ class Metric:
         if mass.denominator is None or pi.denominator is None:
             masses, pis = mass.as_scalars().numerators, pi.as_scalars().numerators
             found = [self.measure(masses, row, SCALARS) for row in pis]
-            return SCALARS.maximum.reduce(np.concatenate(found))  # type: ignore[no-any-return]
+            return SCALARS.maximum.reduce(np.concatenate(found))
         scaled = mass.numerators * pi.denominator
         largest = max(
             self._combine(

@@ -16,7 +16,7 @@ from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.rates import RateChain
 from exactmix.chain.results import Matrix, Vector
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.evolution import evolve, power
+from exactmix.linalg.deferred_powers import rows_at
 from exactmix.linalg.powers import Start
 from exactmix.numbers.rational import Rational
 from exactmix.numbers.reading import exact, read_count
@@ -49,7 +49,7 @@ def transition_matrix(chain: Chain | RateChain, t: Any = 1) -> Matrix:
         from exactmix.analyses.spectral_powers import symbolic_power
 
         return symbolic_power(chain, t)
-    return Matrix(space, space, power(chain.matrix, read_count(t, "t")))
+    return Matrix(space, space, rows_at(chain.matrix, None, read_count(t, "t")))
 
 
 def distribution(chain: Chain | RateChain, t: Any, start: Any) -> Vector:
@@ -65,7 +65,7 @@ def distribution(chain: Chain | RateChain, t: Any, start: Any) -> Vector:
     space = require_chain(chain).space
     law = space.distribution(start)
     if not _is_symbolic(t):
-        return Vector(space, evolve(chain.matrix, law, read_count(t, "t")))
+        return Vector(space, rows_at(chain.matrix, law, read_count(t, "t"))[0])
     rows = transition_matrix(chain, t).to_lists()
     return Vector(space, [sum(rows[i][j] * export(law[i]) for i in law) for j in range(len(space))])
 

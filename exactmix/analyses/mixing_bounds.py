@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Cases(NamedTuple):
     partners: Array | None = None
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return len(self.rows) * (1 if self.partners is None else len(self.partners))
 
     @property
@@ -59,7 +60,8 @@ class Bounds(NamedTuple):
         return self.lower.union(self.uppers.max())
 
 
-class Enclosed(NamedTuple):
+@dataclass(frozen=True)
+class Enclosed:
     """A method that encloses a number, given the bits. Equal calls are known to be one number."""
 
     owner: Any
@@ -88,7 +90,7 @@ class FloatBounds:
         return bool(relative < 1e-3 and absolute < 1e-20 * self._smallest)
 
     def seconds(self, t: int, cases: Cases) -> float:
-        measuring = cases.count * self.powers.matrix.size * 1e-9
+        measuring = cases.size * self.powers.matrix.size * 1e-9
         return self.powers.seconds(t, cases.needed) + measuring + 3e-5
 
     def bounds(self, t: int, cases: Cases) -> Bounds:
@@ -151,12 +153,12 @@ class DeviationBounds:
 
     def seconds(self, t: int, cases: Cases) -> float:
         n = self.powers.matrix.size
-        return 1e-4 + n * n * (n + t.bit_length() * len(cases.needed)) * 1e-10
+        return 1e-4 + n * n * t.bit_length() * (n + len(cases.needed)) * 3e-11
 
     def bounds(self, t: int, cases: Cases) -> Bounds:
         scaled = self._deviations.at(t, cases.needed)
         if scaled is None:
-            shape = len(cases.rows), cases.count // len(cases.rows)
+            shape = len(cases.rows), cases.size // len(cases.rows)
             return Bounds(arb(0), np.full(shape, arb.pos_inf()))
         rows, partners = cases.split(scaled.values)
         if partners is None:
@@ -168,9 +170,10 @@ class DeviationBounds:
         slack = 8 * self.powers.errors(0)[0]
         error = (scaled.error + slack) * weight * (1 + slack)
         with precision(64):
-            unscale = np.frompyfunc(lambda x: arb(x) * scale, 1, 1)
             scale = arb((1, scaled.exponent))
-            return Bounds(unscale(found.max() - error), unscale(found + error))
+            return Bounds(
+                scale * float(found.max() - error), (found + error).astype(object) * scale
+            )
 
     def bracket(self, eps: Number) -> tuple[Any, Any]:
         """Numbers below and above eps that compare with these bounds."""
@@ -192,7 +195,7 @@ class BallBounds:
 
     def seconds(self, t: int, cases: Cases) -> float:
         each = 6e-7 + multiplication_seconds(self.bits, self.bits)
-        measuring = (cases.count + 1) * self.powers.matrix.size * each
+        measuring = (cases.size + 1) * self.powers.matrix.size * each
         return self.powers.seconds(t, cases.needed) + measuring + 1e-4
 
     def bounds(self, t: int, cases: Cases) -> Bounds:

@@ -32,6 +32,7 @@ from exactmix.analyses.structure import closed_class_positions, is_aperiodic, re
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_values
 from exactmix.errors import Undefined
+from exactmix.linalg.deferred_powers import FORMULA_SECONDS
 from exactmix.linalg.evolution import Evolution, Rows
 from exactmix.linalg.integer_steps import Array, multiplication_seconds
 from exactmix.linalg.once import once
@@ -44,8 +45,6 @@ from exactmix.numbers.scalars import Number, Scalar, export
 
 # Balls that still overlap this far beyond the precision that a problem calls for mean a tie.
 TIE_BITS = 1 << 13
-# At irrational values, a distance that takes longer to write as a formula is only enclosed.
-FORMULA_SECONDS = 0.2
 # Fewer states than this are measured faster than their symmetries are found.
 SYMMETRY_STATES = 40
 # On this few, the calls cost more than the arithmetic.
@@ -123,20 +122,21 @@ class ListedCurve(DistanceCurve):
 
     def value(self, t: int) -> Number:
         cases = self._cases
-        if (
-            not self._is_rational
-            and self._exact_seconds(t, Cases(cases.rows[:1])) > FORMULA_SECONDS
-        ):
+        one_row = self._exact_seconds(t, Cases(cases.rows[:1]))
+        # At irrational values a long formula is worth it only where the distance may be exactly 1.
+        if not self._is_rational and one_row > 40 * FORMULA_SECONDS:
             return self._enclosed(t)
-        if cases.count > 1 and budget.fits(seconds=self._exact_seconds(t, Cases(cases.rows[:1]))):
-            for rung in self._ladder(t, 64, 3):
+        if (cases.size > 1 or not self._is_rational) and budget.fits(seconds=one_row):
+            for rung in self._ladder(t, 64, 3 * self._is_rational):
                 if self._exact_seconds(t, cases) < 3 * rung.seconds(t, cases):
                     break
                 lower, uppers = rung.bounds(t, cases)
                 if self._attains_one(t, cases, uppers):
                     return export(1)
                 cases = _thinned(self._chain, cases.where(uppers >= lower))
-        if not self._is_rational and self._exact_seconds(t, cases) > 5 * FORMULA_SECONDS:
+                if cases.size == 1:
+                    break
+        if not self._is_rational and self._exact_seconds(t, cases) > FORMULA_SECONDS:
             return self._enclosed(t)
         return self._metric.export(self._exact(t, cases))
 
@@ -155,7 +155,7 @@ class ListedCurve(DistanceCurve):
                 if lower > above:
                     self._open = eps, t, cases
                     return False
-                if not cases.count:
+                if not cases.size:
                     return True
         power = self._exact(t, _thinned(self._chain, cases))
         if type(power) is fmpq and type(eps) is Rational:
@@ -183,7 +183,7 @@ class ListedCurve(DistanceCurve):
             seconds=min(everything, one_by_one),
             memory=horizon * self._evolution.bits(horizon) / 8,
         )
-        if cases.count > 8 and everything > 0.05:
+        if cases.size > 8 and everything > 0.05:
             return self._sweep_contenders(horizon)
         history = islice(self._evolution.steps(self._initial(cases)), horizon + 1)
         return [self._metric.export(self._measure(rows, cases)) for rows in history]
@@ -209,7 +209,7 @@ class ListedCurve(DistanceCurve):
     def enclosure(self, t: int, bits: int) -> arb:
         """A ball around d(t) that shrinks as `bits` grows."""
         cases = self._cases
-        if cases.count > 1:
+        if cases.size > 1:
             for rung in self._float_rungs(t):
                 lower, uppers = rung.bounds(t, cases)
                 cases = cases.where(uppers >= lower)
@@ -291,8 +291,8 @@ class ListedCurve(DistanceCurve):
             yield self._ball_rung(bits << doublings)
 
     def _attains_one(self, t: int, cases: Cases, uppers: Array) -> bool:
-        """Settle the common tie in which many starts are at the greatest possible distance."""
-        if not self._metric.bounded or self._metric is TV or (uppers >= 1).sum() < 3:
+        """Settle the common tie at the greatest possible distance, with one exact case."""
+        if not self._metric.bounded or self._metric is TV or not (uppers >= 1).any():
             return False
         worst = np.zeros(uppers.shape, dtype=bool)
         worst.flat[uppers.argmax()] = True
@@ -334,7 +334,7 @@ class ListedCurve(DistanceCurve):
         if not self._is_rational:
             each = 1e-4 + 10 * self._evolution.seconds(1, t) / size / max(t, 1)
         step = self._evolution.seconds(len(cases.needed), 1, int(bits)) if stepping else 0
-        return cases.count * size * each + step
+        return cases.size * size * each + step
 
     def _initial(self, cases: Cases) -> Rows:
         if self._source is None:
@@ -342,7 +342,7 @@ class ListedCurve(DistanceCurve):
         return Rows.of([self._source], self._chain.size)
 
     def _exact(self, t: int, cases: Cases) -> Scalar:
-        if cases.count * self._chain.size > 10**5:
+        if cases.size * self._chain.size > 10**5:
             budget.require(
                 "measuring every start that may be the worst",
                 seconds=self._measuring_seconds(min(t, 10**4), cases),
@@ -352,7 +352,7 @@ class ListedCurve(DistanceCurve):
         return self._measure(self._evolution.advance(self._initial(cases), t), cases)
 
     def _measure(self, block: Rows, cases: Cases) -> Scalar:
-        if cases.partners is None:
+        rows, partners = cases.split(block.numerators)
+        if partners is None:
             return self._metric.exact(block, _stationary_rows(self._chain))
-        rows, partners = (Rows(part, block.denominator) for part in cases.split(block.numerators))
-        return self._metric.exact(partners, rows)
+        return self._metric.exact(Rows(partners, block.denominator), Rows(rows, block.denominator))

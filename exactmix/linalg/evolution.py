@@ -23,7 +23,7 @@ from exactmix.linalg.integer_steps import (
 from exactmix.linalg.once import once
 from exactmix.linalg.partition import coarsest_partition
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.functions import RationalFunction, resolved
 from exactmix.numbers.scalars import Scalar
 
 Entries = Sequence[Scalar] | Mapping[int, Scalar]
@@ -222,7 +222,8 @@ class Evolution:
     @once
     def _growth(self) -> tuple[int, int]:
         """The number of parameters, and the degree that one step can add."""
-        functions = {x for x in self._scalar_entries if isinstance(x, RationalFunction)}
+        entries = map(resolved, self._scalar_entries)
+        functions = {x for x in entries if isinstance(x, RationalFunction)}
         names = {each.name for function in functions for each in function.generators}
         below = {str(x.denominator): int(x.denominator.total_degree()) for x in functions}
         above = max((int(x.numerator.total_degree()) for x in functions), default=0)

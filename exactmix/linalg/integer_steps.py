@@ -215,5 +215,5 @@ def _from_limbs(limbs: Array) -> Array:
         starts = range(0, len(data), width)
         return objects(int.from_bytes(data[i : i + width], "little") for i in starts)
 
-    numbers = join(limbs) + (join(limbs >> np.uint64(LIMB_BITS)) << LIMB_BITS)
+    numbers: Array = join(limbs) + (join(limbs >> np.uint64(LIMB_BITS)) << LIMB_BITS)
     return numbers.reshape(limbs.shape[:-1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -36,14 +37,14 @@ def coarsest_partition(
     return list(blocks.values())
 
 
-def refine(weights: Sequence[Any], colours: Array) -> tuple[Array, int]:
+def refine(weights: Sequence[Any], colours: Array, most_rounds: float = inf) -> tuple[Array, int]:
     """Recolour each state by its colour and its neighbours' until no class splits.
 
     Colours are 64-bit hashes that do not depend on the order of the states, and `weights` are
     scipy arrays of such words. Returns the colours and the number of rounds.
     """
     count, rounds = count_colours(colours), 0
-    while count < len(colours):
+    while count < len(colours) and rounds < most_rounds:
         # Counting costs more than a round, so a long refinement counts ever less often.
         for _ in range(1 + rounds // 4):
             for matrix in weights:
@@ -65,7 +66,8 @@ def scramble(words: Array) -> Array:
     words = (words + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     words ^= words >> np.uint64(32)
     words *= np.uint64(0xD6E8FEB86659FD93)
-    return words ^ (words >> np.uint64(29))
+    words ^= words >> np.uint64(29)
+    return words
 
 
 def numbered(keys: Iterable[Hashable]) -> list[int]:
@@ -75,7 +77,7 @@ def numbered(keys: Iterable[Hashable]) -> list[int]:
 
 
 def _block_sums(row: list[tuple[int, Scalar]], labels: list[int]) -> Hashable:
-    sums: dict[int, Scalar] = {}
+    sums: dict[int, Any] = {}
     for j, value in row:
         sums[labels[j]] = sums.get(labels[j], 0) + value
     # FLINT hashes a rational through Fraction, which is many times slower than this.

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat
 
 from exactmix import budget
 from exactmix.errors import brief
@@ -222,7 +222,7 @@ class FloatPowers(Powers):
         return np.array(dense).reshape(n, n)
 
     def convert(self, values: Sequence[Scalar]) -> Array:
-        rationals = values
+        rationals: Sequence[Any] = values
         if any(isinstance(x, RationalFunction) for x in values):
             rationals = [ball.mid().fmpq() for ball in enclose(values, 80)]
         pairs = [(int(x.p), int(x.q)) for x in rationals]
@@ -251,7 +251,7 @@ class FloatPowers(Powers):
             columns = self._transposed @ columns
             if step % 16 == 15:
                 self._flush(columns)
-        return columns.T.reshape(block.shape)  # type: ignore[no-any-return]
+        return columns.T.reshape(block.shape)
 
     def _times_square(self, block: Array, level: int) -> Array:
         with np.errstate(under="ignore"):

@@ -11,6 +11,8 @@ from exactmix.linalg.partition import count_colours, numbered, refine, scramble
 from exactmix.linalg.sparse import SparseMatrix
 
 MOST_FAILURES = 4
+# Entries visited in all rounds together: a few seconds.
+MOST_WORK = 10**9
 
 
 def representatives(matrix: SparseMatrix, fixed: int | None = None) -> Array:
@@ -54,10 +56,10 @@ class _Search:
         self._words = compressed(matrix, scramble(kinds.astype(np.uint64)))
         self._both_ways = self._words, self._words.T
         # A round costs about as much as two steps from one start, and all starts are at stake.
-        self.rounds_left = 200 + 10 * matrix.size
+        self.rounds_left = min(200 + 10 * matrix.size, MOST_WORK // len(matrix.columns))
 
     def refine(self, colours: Array) -> Array:
-        colours, rounds = refine(self._both_ways, colours)
+        colours, rounds = refine(self._both_ways, colours, self.rounds_left)
         self.rounds_left -= rounds + 5
         return colours
 

@@ -138,7 +138,7 @@ def test_useless_floats_and_hashes_still_give_the_right_answer(monkeypatch):
         return found - noise.random(found.shape), found + noise.random(found.shape)
 
     monkeypatch.setattr(mixing_bounds.FloatBounds, "_widened", widened)
-    monkeypatch.setattr(symmetry, "refine", lambda weights, colours: (colours, 1))
+    monkeypatch.setattr(symmetry, "refine", lambda weights, colours, most: (colours, 1))
     assert answers() == expected
 
 

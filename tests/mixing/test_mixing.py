@@ -215,8 +215,12 @@ class TestIrrationalValues:
             )
 
         up = em.exp(-1)
-        chain, near = walk(up), walk(round(up, 40))
+        chain, near = walk(up), walk(round(up, 35))
         for metric in METRICS:
-            d = pickle.loads(pickle.dumps(em.distance(chain, 250, metric=metric)))
-            assert abs(d / em.distance(near, 250, metric=metric) - 1) < F(1, 10**30)
+            d = pickle.loads(pickle.dumps(em.distance(chain, 60, metric=metric)))
+            assert abs(d / em.distance(near, 60, metric=metric) - 1) < F(1, 10**30)
             assert em.mixing_time(chain, metric=metric) == em.mixing_time(near, metric=metric)
+        assert em.distance(chain, 5, metric="separation") == 1
+        law = pickle.loads(pickle.dumps(em.distribution(chain, 60, 44)))
+        assert em.total_variation(law, em.distribution(near, 60, 44)) < F(1, 10**30)
+        assert em.distribution(chain, 40, 44)[0] == 0
