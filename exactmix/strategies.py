@@ -267,6 +267,8 @@ def property_test(
     # Hypothesis files saved failures under the test's name.
     test.__name__ = test.__qualname__ = re.sub(r"\W", "_", f"test_{statement.id}")
     slow_or_picky = [hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.filter_too_much]
-    chosen = {"deadline": None, "suppress_health_check": slow_or_picky, **settings}
+    # The explain phase would point at lines of the library, which say nothing about a conjecture.
+    phases = [phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain]
+    chosen = {"deadline": None, "suppress_health_check": slow_or_picky, "phases": phases} | settings
     strategy = _usual_instances(statement) if instances is None else instances
     return hypothesis.settings(**chosen)(hypothesis.given(strategy)(test))

@@ -1,10 +1,8 @@
 """`exactmix check`: run the catalogue, or a file of statements."""
 
+import os
 import re
-import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +11,6 @@ import typer
 
 from exactmix.cli import common
 from exactmix.errors import InvalidInput
-from exactmix.formatting.saving import replace_file
 
 if TYPE_CHECKING:
     from exactmix.verification.reports import Report
@@ -40,49 +37,16 @@ class Format(StrEnum):
     html = "html"
 
 
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
-ReportFormat = Annotated[
-    Format | None, typer.Option(help="By default text, or the suffix of --output.")
-]
-
-
-def chosen_format(format: Format | None, output: Path | None) -> str:
-    if output is not None and not output.parent.is_dir():
-        raise InvalidInput(f"there is no folder {output.parent} to write {output.name} in")
-    suffixes = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
-    return format.value if format else suffixes.get(output.suffix if output else "", "text")
+ReportFormat = Annotated[Format | None, typer.Option(help=common.FORMAT_HELP)]
 
 
 def deliver(document: str, format: str, output: Path | None) -> None:
-    if output is not None:
-        replace_file(output, document.encode())
-        common.note(f"wrote {output}")
-    elif format == "text":
-        painted = _VERDICT.sub(
+    """Print or save a report, with its verdicts in colour on a terminal."""
+    if format == "text" and common.is_terminal(output) and not os.environ.get("NO_COLOR"):
+        document = _VERDICT.sub(
             lambda found: found[1] + typer.style(found[2], _COLOURS.get(found[2], "red")), document
         )
-        typer.echo(painted, nl=False)
-    else:
-        sys.stdout.buffer.write(document.encode())
-
-
-@contextmanager
-def progress_bar(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Give a function that shows how many items are done."""
-    bar = common.progress()
-    # A thread that redraws the bar would be running when the workers are forked.
-    bar.live.auto_refresh = False
-    drawn = 0.0
-
-    def show_progress(done: int) -> None:
-        nonlocal drawn
-        if time.monotonic() - drawn > 0.1:
-            drawn = time.monotonic()
-            bar.update(row, completed=done, refresh=True)
-
-    with bar:
-        row = bar.add_task(task, total=total)
-        yield show_progress
+    common.emit(document, output)
 
 
 def exit_status(reports: Sequence["Report"]) -> int:
@@ -121,7 +85,7 @@ def check(
     ] = False,
     details: Annotated[bool, typer.Option("--details", help="Show all the evidence.")] = False,
     format: ReportFormat = None,
-    output: Output = None,
+    output: common.Output = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes to use. A long run uses the cores.")
     ] = None,
@@ -144,7 +108,7 @@ def check(
     from exactmix.verification.rendering import format_reports, format_statements
     from exactmix.verification.workers import available_cores
 
-    kind = chosen_format(format, output)
+    kind = common.output_format(Format, format, output)
     sources = [*filter(is_file_name, patterns or []), *filter(None, [module])]
     if len(sources) > 1:
         raise InvalidInput("give one file or module of statements at a time")
@@ -169,7 +133,7 @@ def check(
         is_long = len(statements) >= _WORTH_PROCESSES
         jobs = min(available_cores(), _MOST_PROCESSES) if is_long else 1
     reports = []
-    with progress_bar("checking", len(statements)) as show_progress:
+    with common.progress_bar("checking", len(statements)) as show_progress:
         for report in run.reports(statements, jobs):
             reports.append(report)
             show_progress(len(reports))

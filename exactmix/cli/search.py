@@ -11,15 +11,7 @@ import typer
 
 import exactmix as em
 from exactmix.cli import common
-from exactmix.cli.check import (
-    Effort,
-    Output,
-    ReportFormat,
-    chosen_format,
-    deliver,
-    exit_status,
-    progress_bar,
-)
+from exactmix.cli.check import Effort, Format, ReportFormat, deliver, exit_status
 from exactmix.errors import InvalidInput, brief
 
 if TYPE_CHECKING:
@@ -136,7 +128,7 @@ def search(
     skip: Annotated[int, _count("Pass over the first N instances.", 0)] = 0,
     effort: Annotated[Effort, typer.Option(help="For grids that scale.")] = Effort.default,
     format: ReportFormat = None,
-    output: Output = None,
+    output: common.Output = None,
     limit: common.Limit = None,
 ) -> None:
     """Look for the smallest counterexample to the statements in a file."""
@@ -144,7 +136,7 @@ def search(
     from exactmix.verification.searching import Refutation, searchable
     from exactmix.verification.sweeping import Sweep
 
-    kind = chosen_format(format, output)
+    kind = common.output_format(Format, format, output)
     if scheduler and jobs > 1:
         raise InvalidInput("choose one of --jobs and --scheduler")
     fold: Any
@@ -162,7 +154,10 @@ def search(
 
     stop = None
     try:
-        with _cluster(scheduler) as (executor, threads), progress_bar("searching", total) as bar:
+        with (
+            _cluster(scheduler) as (executor, threads),
+            common.progress_bar("searching", total) as bar,
+        ):
             found = Sweep(fold, max(jobs, threads), executor, skip, bar).over(instances)
     except em.SearchInterrupted as interruption:
         stop, found = interruption, interruption.partial

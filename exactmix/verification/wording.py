@@ -4,6 +4,7 @@ from collections.abc import Mapping, Set
 from fractions import Fraction
 from typing import Any
 
+from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix
 from exactmix.formatting.escaping import one_line
@@ -12,6 +13,7 @@ from exactmix.formatting.text import format as format_number, shorten
 from exactmix.verification.sides import is_symbolic
 
 _SHORT = 24
+_LARGEST_DEGREE = 64
 
 
 def _is_number(value: Any) -> bool:
@@ -25,8 +27,9 @@ def _is_number(value: Any) -> bool:
 
 
 def show(value: Any) -> str:
-    """Write a value exactly and in full."""
-    return _write(value, format_number)
+    """Write a value exactly and in full, but a root of a huge polynomial by its first digits."""
+    with budget.limits(degree=_LARGEST_DEGREE):
+        return _write(value, format_number)
 
 
 def show_short(value: Any) -> str:
@@ -37,7 +40,7 @@ def show_short(value: Any) -> str:
 def show_both(value: Any) -> str:
     """Write a value exactly, followed by its decimal where that is easier to read."""
     full, short = show(value), show_short(value)
-    return f"{full} ({short})" if short.startswith("~") else full
+    return f"{full} ({short})" if short.startswith("~") and not full.endswith("...") else full
 
 
 def _short_number(value: Any) -> str:
