@@ -18,6 +18,7 @@ from exactmix.errors import InvalidInput, brief
 from exactmix.families.configurations import Configuration, changed, power_law, read_edges
 from exactmix.numbers.elementary import exp
 from exactmix.numbers.reading import read_rational
+from exactmix.numbers.real import Real
 from exactmix.numbers.scalars import Scalar, export, sign
 
 __all__ = ["ising_gibbs", "ising_glauber", "ising_metropolis"]
@@ -99,12 +100,13 @@ def read_ising_model(graph: Any, beta: object, q: object, weight: str | None) ->
         if scale > 1:
             raise InvalidInput("with q, the edge weights must be whole numbers; give beta instead")
         return IsingModel(couplings, read_positive(q, "q"))
-    exponent = 2 * read_named(beta, "beta") / scale
-    if sign(exponent) is None:
+    # Only exp(2 beta) enters the chain, so beta may be any Real, such as log(1 + sqrt(2))/2.
+    number = beta if isinstance(beta, Real) else export(read_named(beta, "beta"))
+    if hasattr(number, "free_symbols"):
         raise InvalidInput(
             f'beta must be a number, not {brief(beta)}; for a chain in q = exp(2 beta), pass q="q"'
         )
-    return IsingModel(couplings, read_named(exp(export(exponent)), "exp(2 beta)"))
+    return IsingModel(couplings, read_named(exp(2 * number / scale), "exp(2 beta)"))
 
 
 def ising_glauber(

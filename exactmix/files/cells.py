@@ -1,7 +1,7 @@
 """Numbers as files spell them, and rows of them as a transition matrix."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from flint import fmpq
 
@@ -31,6 +31,7 @@ _DATE = re.compile(
 )
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([\s',.])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 _ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_ONE_MARK = re.compile(r"[0-9]*([.,])[0-9]+")
 _DECIMAL_COMMA = re.compile(r"(?<![\w,.])([0-9]*),(?=[0-9])")
 _MIXED_FRACTION = re.compile(r"([0-9]+) +([0-9]+/[0-9]+)")
 _DASHES = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
@@ -50,8 +51,19 @@ def read_number(text: str) -> Reading:
     return written, typed_value(repr(float(from_fmpq(written))))
 
 
-def read_cell(text: str, counts: bool = False, delimiter: str = ",") -> Reading:
-    """Read a cell of a table, as a spreadsheet or a person may have written it."""
+def decimal_marks(cells: Iterable[str], delimiter: str) -> str:
+    """Which of the point and the comma are sure to mark decimals among these counts or weights."""
+    clear = (_ONE_MARK.fullmatch(cell) for cell in set(cells) if not _ONE_GROUP.fullmatch(cell))
+    marks = {match[1] for match in clear if match}
+    # Only a locale with decimal commas puts points between thousands, and it has these delimiters.
+    return "".join(marks if delimiter in (";", "\t") else marks | {"."})
+
+
+def read_cell(text: str, marks: str = ".,") -> Reading:
+    """Read a cell of a table, as a spreadsheet or a person may have written it.
+
+    `marks` are those that cannot separate thousands. Among probabilities, neither can.
+    """
     plain = text.removeprefix("'").removeprefix("=").strip('"').strip()
     if plain in _DASHES:
         return fmpq(), fmpq()
@@ -61,8 +73,7 @@ def read_cell(text: str, counts: bool = False, delimiter: str = ",") -> Reading:
             "type =1/2, or format the cells as text first"
         )
     if _ONE_GROUP.fullmatch(plain):
-        # Among probabilities no reading but the decimal one can add up to 1.
-        if counts and ("," in plain or delimiter == ";"):
+        if plain[-4] not in marks:
             raise InvalidInput(
                 f"{brief(text)} may be a decimal or have a thousands separator; write it without "
                 "the separator, or with one more decimal place"

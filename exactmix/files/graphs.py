@@ -1,15 +1,15 @@
 """Random walks on graphs given as edge lists or in graph6."""
 
 import re
-from typing import Any
+from functools import cache, partial
 
 from flint import fmpq
 
 from exactmix import budget
 from exactmix.chain.core import Chain
-from exactmix.chain.space import StateSpace
+from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, brief
-from exactmix.files.cells import read_cell
+from exactmix.files.cells import decimal_marks, read_cell
 from exactmix.files.grids import Line, split_text
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar, sign
@@ -21,34 +21,44 @@ _DATA = re.compile(r"\{.*\}[ \t]*$", re.MULTILINE)
 _WEIGHT = re.compile(
     r"""['"]weight['"]: *(?:Fraction\((\d+), (\d+)\)|(?:np\.\w+\()?'?([^,'})]*))"""
 )
-_HEADER = re.compile(
-    r"(source|src|from|start|origin|tail|(node|vertex)[ _]?[1a])\w* "
-    r"(target|dst|dest|to|end|head|(node|vertex)[ _]?[2b])\w*",
-    re.IGNORECASE,
-)
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
+_HEADINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(source|src|from|origin|tail)([ _]?(id|node|state|vertex))?|(node|vertex)[ _]?[1a]",
+        r"(target|dst|dest\w*|to|head)([ _]?(id|node|state|vertex))?|(node|vertex)[ _]?[2b]",
+        r"weights?|w|prob|probability|p|counts?|n|freq|frequency|conductance|value",
+    )
+]
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0)?")
+_MOST_TITLE_LINES = 10
 
 
 def read_edges(text: str, directed: bool) -> Chain:
     """Read lines of two vertices and an optional weight."""
     grid = split_text(_DATA.sub(_weight_of, _TRAILING_COMMENT.sub("", text)), _COMMENT)
-    lines = grid.lines
-    if len(lines) > 1 and _is_header(lines[0], lines[1:]):
-        lines = lines[1:]
+    lines = _below_header(grid.lines)
     if not lines:
         raise InvalidInput("there are no edges")
-    index: dict[str, int] = {}
+    marks = decimal_marks((cell for line in lines for cell in line.cells[2:]), grid.delimiter)
+    read_weight = cache(partial(_weight, marks=marks))
+    names = {name for line in lines for name in line.cells[:2]}
+    are_integers = all(map(_INTEGER.fullmatch, names))
+    vertex = {name: int(name.removesuffix(".0")) if are_integers else name for name in names}
+    index: dict[State, int] = {}
     arcs: dict[tuple[int, int], Scalar] = {}
-    for line in lines:
-        if line.width not in (2, 3) or not all(line.cells[:2]):
-            raise InvalidInput(
-                f"line {line.number} must hold two vertices and, if it has one, a weight; "
-                f"it holds {brief(line.cells)}"
-            )
-        i, j = (index.setdefault(name, len(index)) for name in line.cells[:2])
-        arcs[i, j] = arcs.get((i, j), 0) + _weight(line, grid.delimiter)
+    for number, cells in lines:
+        try:
+            x, y, weight, *rest = [*cells, "", ""]
+            if any(rest) or not x.strip("-") or not y.strip("-"):
+                raise InvalidInput(
+                    f"expected two vertices and perhaps a weight, not {brief(cells)}"
+                )
+            pair = index.setdefault(vertex[x], len(index)), index.setdefault(vertex[y], len(index))
+            arcs[pair] = arcs.get(pair, 0) + read_weight(weight)
+        except InvalidInput as error:
+            raise InvalidInput(f"line {number}: {error}") from None
     budget.require("this graph", states=len(index))
-    states = [*map(int, index)] if all(map(_INTEGER.fullmatch, index)) else [*index]
+    states = list(index)
     if not directed:
         arcs = _both_ways(arcs, states)
     rows: list[dict[int, Scalar]] = [{} for _ in states]
@@ -84,32 +94,45 @@ def _weight_of(data: re.Match[str]) -> str:
     return f"{found[1]}/{found[2]}" if found[1] else found[3].replace(" ", "")
 
 
-def _is_header(first: Line, rest: list[Line]) -> bool:
-    """Whether the first line names the columns. Its names must not be vertices further down."""
-    names = first.cells[:2]
-    vertices = {cell for line in rest for cell in line.cells[:2]}
-    if not vertices.isdisjoint(names):
-        return False
-    if all(map(_INTEGER.fullmatch, vertices)) and not any(map(_INTEGER.fullmatch, names)):
-        return True
-    third = first.cells[2].lower() if first.width == 3 else ""
-    return bool(_HEADER.fullmatch(" ".join(names))) or third.startswith(("weight", "prob", "count"))
+def _below_header(lines: list[Line]) -> list[Line]:
+    """The lines of edges. Under a header, only the columns that it names are kept."""
+    for k, header in enumerate(lines[:_MOST_TITLE_LINES]):
+        source, target, weight = (
+            [j for j, cell in enumerate(header.cells) if heading.fullmatch(cell)][:1]
+            for heading in _HEADINGS
+        )
+        rest = lines[k + 1 :]
+        if not (source and target):
+            continue
+        kept = [
+            Line(x.number, [(x.cells[j:] or [""])[0] for j in source + target + weight])
+            for x in rest
+        ]
+        # A vertex may be called source.
+        if any(header.cells[j] in line.cells[:2] for line in kept for j in source + target):
+            break
+        if rest and not weight and header.width == 3 and rest[0].width == 3:
+            (other,) = {0, 1, 2}.difference(source, target)
+            if rest[0].cells[other][:1].isdigit():
+                raise InvalidInput(
+                    f"call the column {brief(header.cells[other])} weight, or remove it"
+                )
+        return kept
+    is_numbered = [all(map(_INTEGER.fullmatch, line.cells[:2])) for line in lines]
+    if len(lines) > 1 and all(is_numbered[1:]) and all(x[:1].isalpha() for x in lines[0].cells):
+        return lines[1:]
+    return lines
 
 
-def _weight(line: Line, delimiter: str) -> Scalar:
-    if line.width == 2:
-        return fmpq(1)
-    try:
-        written, meant = read_cell(line.cells[2], True, delimiter)
-    except InvalidInput as error:
-        raise InvalidInput(f"line {line.number}: {error}") from None
+def _weight(text: str, marks: str) -> Scalar:
+    written, meant = read_cell(text or "1", marks)
     if sign(written) == -1:
-        raise InvalidInput(f"line {line.number}: the weight {brief(line.cells[2])} is negative")
+        raise InvalidInput(f"the weight {brief(text)} is negative")
     return written if meant is None else meant
 
 
 def _both_ways(
-    arcs: dict[tuple[int, int], Scalar], states: list[Any]
+    arcs: dict[tuple[int, int], Scalar], states: list[State]
 ) -> dict[tuple[int, int], Scalar]:
     """Each edge is listed once, or else every edge is listed in both directions alike."""
     backwards = {(j, i): weight for (i, j), weight in arcs.items()}

@@ -24,6 +24,7 @@ from exactmix.numbers.scalars import Scalar
 
 FORMAT = "exactmix-chain"
 VERSION = 1
+_KINDS = {list: "a list", dict: "an object", str: "a string", int: "an integer", bool: "a boolean"}
 
 
 def write_json(chain: Chain) -> str:
@@ -33,7 +34,6 @@ def write_json(chain: Chain) -> str:
     aliases = _aliases(ring.parameters)
     renamed = ring_of(tuple(map(Parameter, aliases)))
 
-    @cache
     def text(entry: Scalar) -> str:
         if isinstance(entry, RationalFunction):
             return str(RationalFunction(renamed, *entry.in_ring(ring).parts))
@@ -77,7 +77,7 @@ def _decode(document: Any) -> Chain:
             f'this JSON lacks "format": "{FORMAT}", so em.write did not make it; for a plain '
             "matrix, use em.Chain(json.load(file))"
         )
-    if document.get("version") != VERSION:
+    if _expect(document.get("version"), int, '"version"') != VERSION:
         raise InvalidInput(
             f"the file has version {brief(document.get('version'))}, and this exactmix reads up "
             f"to version {VERSION}; upgrade exactmix"
@@ -131,8 +131,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _expect(value: Any, kind: type, name: str) -> Any:
     if not isinstance(value, kind):
-        wanted = {list: "a list", dict: "an object", str: "a string", bool: "true or false"}[kind]
-        raise InvalidInput(f"{name} must be {wanted}, not {brief(value)}")
+        raise InvalidInput(f"{name} must be {_KINDS[kind]}, not {brief(value)}")
     return value
 
 

@@ -171,6 +171,8 @@ def _layout(lines: list[Line], counts: bool) -> Layout | None:
     header, *rest = lines
     size, width = len(lines), max(line.width for line in lines)
     top, side = header.cells[: header.width], [line.cells[0] for line in lines]
+    if not top:
+        return None
     is_square = width <= size <= max(len(line.cells) for line in lines)
     # Numbers that might be labels are entries if they make a transition matrix.
     is_doubtful = not _is_number(top[0]) or width < size

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import Literal
 
 from flint import fmpq
 
@@ -12,7 +13,15 @@ from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
-from exactmix.files.cells import COLUMNS, COUNTS, Reading, read_cell, settle, transition_matrix
+from exactmix.files.cells import (
+    COLUMNS,
+    COUNTS,
+    Reading,
+    decimal_marks,
+    read_cell,
+    settle,
+    transition_matrix,
+)
 from exactmix.files.grids import Grid
 from exactmix.files.layout import Layout, find_layout, is_default, matching
 from exactmix.numbers.functions import RationalFunction
@@ -28,7 +37,10 @@ def read_matrix(grid: Grid, counts: bool, columns: bool) -> Chain:
     """Read a table of probabilities or counts, with or without labels."""
     layout = find_layout(grid.lines, counts)
     space, order = _states(layout)
-    read = cache(partial(read_cell, counts=counts, delimiter=grid.delimiter))
+    filled = sum(len(x.cells) - x.cells.count("0") - x.cells.count("") for x in layout.body)
+    budget.require("reading this table", memory=200 * filled)
+    cells = (cell for line in layout.body for cell in line.cells)
+    read = cache(partial(read_cell, marks=decimal_marks(cells, grid.delimiter) if counts else ".,"))
     readings: list[dict[int, Reading]] = [{} for _ in order]
     for i, line in enumerate(layout.body):
         for j, cell in zip(order, line.cells):
@@ -99,14 +111,13 @@ def write_matrix(chain: Chain, delimiter: str) -> str:
     # Quotes keep a label from passing for a delimiter or a comment.
     needs_quotes = any(re.search(r"[\t;|,#]", label) for label in labels)
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 1] = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting)
     writer.writerow(["state", *labels])
-    entry_text = cache(_entry_text)
     for i, label in enumerate(labels):
         cells = ["0"] * matrix.size
         for j, entry in matrix.row(i):
-            cells[j] = entry_text(entry)
+            cells[j] = _entry_text(entry)
         writer.writerow([label, *cells])
     return text.getvalue()
 

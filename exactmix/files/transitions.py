@@ -97,7 +97,7 @@ def _small_fractions(
     """The usual case in whole arrays: sorted, stochastic, and over a word-sized denominator."""
     values = [meant for _, meant in readings.values()]
     fractions = [value for value in values if isinstance(value, fmpq) and 0 < value <= 1]
-    common, most = 1, 2**62 // int(lengths.max())
+    common, most = 1, 2**61 // int(lengths.max())
     for value in fractions:
         common = math.lcm(common, int(value.q))
         if common > most:
@@ -111,7 +111,4 @@ def _small_fractions(
         return None
     shared = np.gcd.reduceat(numerators, starts[:-1])
     numerators //= shared[sources]
-    denominators = common // shared
-    return SparseMatrix(
-        starts.tolist(), targets.tolist(), numerators.tolist(), denominators.tolist()
-    )
+    return SparseMatrix.from_arrays(sources, targets, numerators, common // shared)

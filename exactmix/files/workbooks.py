@@ -39,9 +39,12 @@ def read_sheet(path: Path, sheet: str | int | None) -> Grid:
 
 def _holds_matrix(lines: list[Line]) -> bool:
     try:
-        return len(find_layout(lines, counts=False).body) > 1
+        body = find_layout(lines, counts=False).body
     except InvalidInput:
         return False
+    return len(body) > 1 and all(
+        any(cell.lstrip("=.")[:1].isdigit() for cell in x.cells) for x in body
+    )
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:

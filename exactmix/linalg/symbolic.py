@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from exactmix.errors import Undefined
 from exactmix.linalg.connectivity import depths
-from exactmix.linalg.partition import coarsest_partition
+from exactmix.linalg.merging import merge_alike
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.symbolic_balls import BallSolver
 from exactmix.linalg.symbolic_exact import solve_exactly
@@ -25,31 +26,24 @@ def solve_symbolic(
     """Solve (I - Q) x = b, or x (I - Q) = b, for each b."""
     if transposed:
         steps = steps.transposed()
+    if len(steps.columns) <= 3 * steps.size:
+        # On paths and trees, looking for symmetry takes longer than eliminating.
+        return _solve(steps, [[x + fmpq() for x in side] for side in right_sides])
     # Indices that mirror each other share one unknown, which also makes their ties plain to see.
-    blocks = coarsest_partition(steps, _alike(right_sides, steps.size))
-    place = {i: k for k, block in enumerate(blocks) for i in block}
-    if len(blocks) < steps.size:
-        steps = _lumped(steps, blocks, place)
-    sides = [[side[block[0]] + fmpq() for block in blocks] for side in right_sides]
-    solve = _solve_lazily if _suits_balls(steps, sides) else solve_exactly
-    return [[x[place[i]] for i in range(len(place))] for x in solve(steps, sides)]
+    steps, sides, places = merge_alike(steps, right_sides)
+    return [[x[place] for place in places] for x in _solve(steps, sides)]
 
 
-def _alike(right_sides: Sequence[Sequence[Scalar]], size: int) -> list[list[int]]:
-    groups: dict[tuple[object, ...], list[int]] = {}
-    for i in range(size):
-        values = (side[i] for side in right_sides)
-        key = tuple((id(x),) if isinstance(x, Deferred) else x for x in values)
-        groups.setdefault(key, []).append(i)
-    return list(groups.values())
-
-
-def _lumped(steps: SparseMatrix, blocks: list[list[int]], place: dict[int, int]) -> SparseMatrix:
-    rows: list[dict[int, Scalar]] = [{} for _ in blocks]
-    for row, block in zip(rows, blocks):
-        for j, value in steps.row(block[0]):
-            row[place[j]] = row.get(place[j], 0) + value
-    return SparseMatrix.from_rows(rows)
+def _solve(steps: SparseMatrix, sides: list[list[Scalar]]) -> list[Sequence[Scalar]]:
+    if _suits_balls(steps, sides):
+        return _solve_lazily(steps, sides)
+    try:
+        return solve_exactly(steps, sides)
+    except ZeroDivisionError:
+        # One point with positive entries would make every pivot non-zero.
+        raise Undefined(
+            "no values of the parameters make all these transition probabilities positive"
+        ) from None
 
 
 def _suits_balls(steps: SparseMatrix, sides: list[list[Scalar]]) -> bool:

@@ -56,7 +56,9 @@ def _solve_by_monomials(steps: SparseMatrix, side: Sequence[Scalar], ring: Ring)
     numerators, denominator = _over_one_denominator(side, ring)
     terms = [each.to_dict() for each in numerators]
     monomials = list(set().union(*terms))
-    parts = solve(steps, [[fmpq(each.get(powers, 0)) for each in terms] for powers in monomials])
+    parts: list[Sequence[fmpq]] = solve(
+        steps, [[fmpq(each.get(powers, 0)) for each in terms] for powers in monomials]
+    )
     solution = []
     for i in range(steps.size):
         scale = math.lcm(*(int(part[i].q) for part in parts))

@@ -32,6 +32,7 @@ _PRIME_BITS = 62
 _SPARE_TERMS = 6
 # Each term of the series costs a product for each degree of the entries.
 _MOST_DEGREE = 64
+_CENTRES = (0, 1, -1, 2, -2, 3, 17, 1009)
 
 
 def solve_by_series(
@@ -45,6 +46,8 @@ def solve_by_series(
     if any(x.total_degree() > _MOST_DEGREE for row in rows for j, x in row.items() if j < size):
         return None
     system = _System([{j: univariate(x) for j, x in row.items()} for row in rows], count)
+    if not system.determinant:
+        return None
     # The denominator comes first, and then the numerators row by row.
     images, modulus, length = [fmpz_poly()] * (1 + size * count), 1, 16
     for prime in _primes():
@@ -67,18 +70,17 @@ def solve_by_series(
 
 
 class _System:
-    """(A | B), expanded about an integer at which A is invertible."""
+    """(A | B), expanded about an integer at which A is invertible, if one is found."""
 
     def __init__(self, rows: list[dict[int, fmpz_poly]], count: int) -> None:
         self.size = size = len(rows)
         self.count = count
-        self.centre, self.determinant = 0, 0
-        while True:
+        for centre in _CENTRES:
+            self.centre = centre
             self.rows = [{j: x(fmpz_poly([self.centre, 1])) for j, x in r.items()} for r in rows]
             self.determinant = int(self._coefficient(0, range(size)).det())
             if self.determinant:
                 break
-            self.centre = -self.centre + (self.centre <= 0)
         self.left = self._coefficients(range(size))
         self.right = self._coefficients(range(size, size + count))
         self.most_degree = sum(max(x.degree() for x in row.values()) for row in self.rows)

@@ -45,7 +45,7 @@ def to_real(function: RationalFunction) -> Any:
         return _spelled_out(function)
     exact = partial(_spelled_out, function)
     return Real.from_enclosure(
-        _Ball(function), description=description or "an exact value", exact=exact, source=function
+        _Ball(function), description=description, exact=exact, source=function
     )
 
 

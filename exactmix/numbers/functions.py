@@ -13,6 +13,7 @@ from exactmix.errors import InvalidInput, Undecided, brief
 from exactmix.numbers.balls import precision
 from exactmix.numbers.growth import charge_product, require_power
 from exactmix.numbers.parameters import Parameter, Ring, join, ring_of
+from exactmix.numbers.polynomial_forms import polynomial_to_sympy, quotient_text
 
 RATIONALS = (int, fmpq, fmpz)
 # Whether a polynomial in e and pi, say, can vanish is an open problem, so that search must end.
@@ -138,26 +139,14 @@ class RationalFunction:
     def __hash__(self) -> int:
         # Neither the order of the terms nor these degrees depend on the ring.
         degrees = zip(self.ring.parameters, self.numerator.degrees(), self.denominator.degrees())
-        shape = [
-            (each.name, each.power * int(a), each.power * int(b))
-            for each, a, b in degrees
-            if a or b
-        ]
+        shape = [each.degree_key(int(a), int(b)) for each, a, b in degrees if a or b]
         return hash((*shape, *self.numerator.coeffs(), *self.denominator.coeffs()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_terms, (self.ring, self.numerator.to_dict(), self.denominator.to_dict())
 
     def __str__(self) -> str:
-        above = _text(self.numerator, self.ring)
-        if self.denominator.is_one():
-            return above
-        below = _text(self.denominator, self.ring)
-        if len(self.numerator) > 1:
-            above = f"({above})"
-        if len(self.denominator) > 1 or "*" in below.replace("**", ""):
-            below = f"({below})"
-        return f"{above}/{below}"
+        return quotient_text(self.ring, *self.parts)
 
     __repr__ = __str__
 
@@ -202,7 +191,7 @@ class RationalFunction:
         return evaluate(self.numerator, point) / below
 
     def to_sympy(self) -> Any:
-        above, below = (_to_sympy(each, self.ring) for each in self.parts)
+        above, below = (polynomial_to_sympy(self.ring, each) for each in self.parts)
         return above / below
 
     def export(self) -> Any:
@@ -347,28 +336,3 @@ def evaluate(polynomial: fmpz_mpoly, point: Sequence[Any]) -> Any:
                 coefficient = value ** int(power) * coefficient
         total = coefficient + total
     return total
-
-
-def _to_sympy(polynomial: fmpz_mpoly, ring: Ring) -> Any:
-    import sympy
-
-    symbols = [each.to_sympy() for each in ring.parameters]
-    return sympy.Add(
-        *(
-            sympy.Mul(int(coefficient), *(x ** int(k) for x, k in zip(symbols, powers) if k))
-            for powers, coefficient in polynomial.terms()
-        )
-    )
-
-
-def _text(polynomial: fmpz_mpoly, ring: Ring) -> str:
-    terms = []
-    for powers, coefficient in polynomial.terms():
-        factors = [each.power_text(int(k)) for each, k in zip(ring.parameters, powers) if k]
-        if abs(coefficient) != 1 or not factors:
-            factors.insert(0, str(abs(coefficient)))
-        terms.append(("- " if coefficient < 0 else "+ ") + "*".join(factors))
-    if terms[0][0] == "-" and terms[-1][0] == "+":
-        terms.reverse()  # 1 - p, as people write it
-    text = " ".join(terms)
-    return text[2:] if text[0] == "+" else "-" + text[2:]

@@ -39,6 +39,12 @@ class Parameter:
     def is_transcendental(self) -> bool:
         return self.kind in ("exp", "pi", "log")
 
+    def degree_key(self, *degrees: int) -> tuple[object, ...]:
+        """Degrees in this generator, in a form that survives `merged`."""
+        if self.kind in ("exp", "pi"):
+            return self.name, *(self.argument * degree for degree in degrees)
+        return self.name, *degrees
+
     def ball(self) -> arb:
         argument = arb(fmpq(self.argument.numerator, self.argument.denominator))
         return arb.pi() ** argument if self.kind == "pi" else getattr(argument, self.kind)()

@@ -41,7 +41,7 @@ def typed_value(shortest: str) -> fmpq | None:
     if len("".join(map(str, decimal.as_tuple().digits)).strip("0")) <= 12:
         return value
     written = Fraction(decimal)
-    reach = Fraction(max(1, abs(written)), 10**15)
+    reach = max(Fraction(1), abs(written)) / 10**15
     for candidate in (written.limit_denominator(10**4), round(written, 9)):
         if abs(candidate - written) <= reach and candidate not in (0, 1):
             return to_fmpq(candidate)
@@ -129,7 +129,7 @@ def read_count(value: Any, name: str, minimum: int = 0) -> int:
     if value < minimum:
         bound = "must not be negative" if minimum == 0 else f"must be at least {minimum}"
         raise InvalidInput(f"{name} {bound}, and it is {show(value)}")
-    return value
+    return int(value)
 
 
 def exact(value: Any) -> Number:

@@ -31,6 +31,7 @@ def test_damaged_files(tmp_path_factory, suffix, text, edits, counts):
         start = int(share * len(text))
         text = text[:start] + piece + text[start + length :]
     path = tmp_path_factory.getbasetemp() / f"fuzz{suffix[1:]}{suffix}"
+    path.unlink(missing_ok=True)
     path.write_text(text, encoding="utf-8")
     if suffix == ".lab":
         path = path.with_suffix(".tra")

@@ -144,6 +144,33 @@ def test_the_direction_of_edges_is_never_guessed(read_text):
     assert read_text(once, ".edges") == read_text(twice, ".edges")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% a comment\n1 2 2\n2 3 0.5 # another",
+        "Roads,,,\nWeight,Source,Target,Remark\n2,1,2,old\n0.5,2,3,",
+        "u;v;cost\n1.0;2.0;2\n2.0;3.0;0,5",
+    ],
+)
+def test_edge_lists_as_people_write_them(read_text, text):
+    expected = nx.Graph([(1, 2, {"weight": 2}), (2, 3, {"weight": 0.5})])
+    assert read_text(text, ".edges") == em.Chain.from_graph(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("source,target", "no edges"),
+        ("source,target,year\n1,2,1999", "call the column 'year' weight"),
+        ("1 2\n3", "line 2: expected two vertices"),
+        ("1 2 -1", "negative"),
+    ],
+)
+def test_edge_list_faults(read_text, text, message):
+    with pytest.raises(em.InvalidInput, match=message):
+        read_text(text, ".edges")
+
+
 def test_graph6(read_text):
     petersen = nx.to_graph6_bytes(nx.petersen_graph())
     assert read_text(petersen, ".g6") == em.Chain.from_graph(nx.petersen_graph())

@@ -90,6 +90,7 @@ def test_tables_that_could_be_read_two_ways(read_text, text, rows, states):
 def test_counts_and_columns(read_text):
     assert read_text("2,1,1\n0,1,4\n7,0,0", counts=True) == PLAIN
     assert read_text("2 000;1 000;1 000\n0;1;4\n7;0;0", counts=True) == PLAIN
+    assert read_text("2,500;1,25;1,25\n0;1;4\n7;0;0", counts=True) == PLAIN
     assert read_text("1/2,0,1\n1/4,1/5,0\n1/4,4/5,0", columns=True) == PLAIN
     assert read_text("2,0,3\n1,1,0\n1,4,0", columns=True, counts=True) == PLAIN
 
@@ -122,6 +123,7 @@ def test_a_long_decimal_that_is_no_typed_float_is_read_as_written(read_text):
     ("text", "message"),
     [
         ("", "empty"),
+        (",,Total\n1,x", "matrix"),
         ("hello", "not|no matrix"),
         ("2,1\n1,1", r"adds up to 3, not 1.*counts=True \(--counts\)"),
         ("0.333,0.333,0.333\n1,0,0\n1,0,0", "999/1000"),
@@ -152,10 +154,10 @@ def test_faults_are_named(read_text, text, message):
 
 
 @pytest.mark.parametrize(
-    "text", ['"1,234",5\n1,1', "1.234;5\n1;1", ",1,2\n1,,3\n2,3,", "1,2\nunknown,3"]
+    "text", ['"1,234",5\n1,1', "1.234\t5\n1\t1", ",1,2\n1,,3\n2,3,", "1,2\nunknown,3"]
 )
 def test_ambiguous_counts_are_refused(read_text, text):
-    with pytest.raises(em.InvalidInput, match="may |must be a number"):
+    with pytest.raises(em.InvalidInput, match=r"may |must be a number"):
         read_text(text, counts=True)
 
 

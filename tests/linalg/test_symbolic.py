@@ -95,3 +95,15 @@ def test_a_growing_answer_meets_the_limit():
     steps, sides = random_system(1, 14, 10, list("abcdfghk"), [1, 2])
     with em.limits(seconds=0.2), pytest.raises(em.TooLarge, match=r"chain\.subs"):
         solve_symbolic(steps, sides)
+
+
+@pytest.mark.parametrize("size", [1, 10])
+def test_entries_that_are_never_probabilities(size):
+    weights = [[(i * j + i) % 7 + 1 for j in range(size)] for i in range(size)]
+    rows = [[*(Fraction(x, sum(row)) for x in row), "p", "-p"] for row in weights]
+
+    if size > 1:
+        rows[0][:2] = f"{rows[0][0]} + p", f"{rows[0][1]} - p"
+    chain = em.Chain([*rows, [0] * size + [1, 0], [0] * size + [0, 1]])
+    with pytest.raises(em.Undefined, match="no values of the parameters"):
+        em.hitting_probabilities(chain, size)

@@ -11,7 +11,7 @@ import exactmix as em
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import export, sign
 
-p, q, alpha = sympy.symbols("p q α")
+p, q, rate = sympy.symbols("p q λ")
 OPERATIONS = [operator.add, operator.sub, operator.mul, operator.truediv]
 
 
@@ -31,7 +31,7 @@ def work_out(tree, convert):
 
 
 @settings(max_examples=80)
-@given(trees(p, q, alpha, 1 - p))
+@given(trees(p, q, rate, 1 - p))
 def test_arithmetic_agrees_with_sympy(tree):
     try:
         ours = work_out(tree, read_scalar)
@@ -64,6 +64,14 @@ def test_constants_agree_with_high_precision(tree):
     expected = work_out(tree, lambda x: sympy.N(x, 80))
     assert abs(sympy.Float(export(ours).to_mpmath(60), 60) - expected) < 1e-50
     assert sign(ours) == (0 if abs(expected) < 1e-60 else sympy.sign(expected))
+
+
+@pytest.mark.parametrize("text", ["(1-p+2*q)^5/(3*p*q-λ)^3", "(p-q)^3/6", "-p/(2*q)", "1/(1-p)"])
+def test_exports_are_in_the_form_that_sympy_gives_them(text):
+    def rebuilt(node):
+        return node.func(*map(rebuilt, node.args)) if node.args else node
+
+    assert em.exact(text) == rebuilt(em.exact(text))
 
 
 def test_related_constants_share_generators():
@@ -105,7 +113,7 @@ def test_a_near_tie_has_the_right_sign():
         ("(-1)^(10^30+1)", -1),
         ("1\N{MINUS SIGN}p", 1 - p),
         ("(1-p^2)/(1-p) - p", 1),
-        ("α/(p+q)", alpha / (p + q)),
+        ("λ/(p+q)", rate / (p + q)),
     ],
 )
 def test_text_means_what_it_says(text, expected):
