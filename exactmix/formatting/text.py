@@ -113,4 +113,9 @@ def _expression(expression: Any, rational: Callable[[Fraction], str], as_latex: 
 
     methods = {"_print_Rational": print_rational, "_print_Integer": print_rational}
     printer = type("Printer", (LatexPrinter if as_latex else StrPrinter,), methods)
-    return str(printer().doprint(expression))
+    # Putting terms in order takes sympy a time that is exponential in their depth.
+    return str(printer({"order": "none"} if _depth(expression) > 10 else {}).doprint(expression))
+
+
+def _depth(expression: Any) -> int:
+    return 1 + max(map(_depth, expression.args), default=0)

@@ -21,7 +21,7 @@ LAST_LAZY_BITS = 2**12
 SMALL_COST = 1000
 
 # A multiple of the denominators that are looked for.
-_DENOMINATORS = arb(fmpz(2**12 * 3**6 * 5**4 * 7**2 * 11 * 13) * fmpz.primorial_ui(53))
+_DENOMINATORS = 2**12 * 3**6 * 5**4 * 7**2 * 11 * 13 * fmpz.primorial_ui(53)
 
 
 def is_lazy(value: Value) -> bool:
@@ -142,21 +142,34 @@ def floor(value: Value) -> tuple[fmpz, bool]:
     return nearest - (side < 0), side == 0
 
 
+def _rational_in(ball: arb) -> fmpq | None:
+    """Look in a ball for a rational whose denominator is small, apart from its small primes."""
+    with precision(TIE_BITS):
+        scaled = ball * _DENOMINATORS
+        # FLINT aborts when asked for the integer in a ball of astronomical size or smallness.
+        if not (scaled.rad() < 2**-60 and abs(scaled) < 2**TIE_BITS):
+            return None
+        rest, before, denominator = float(scaled - scaled.mid().floor()), 0, 1
+        while rest * 10**7 > denominator:
+            step, rest = divmod(1 / rest, 1)
+            before, denominator = denominator, int(step) * denominator + before
+        scaled *= denominator
+        if not scaled.contains_integer():
+            return None
+        return fmpq(0 if scaled.contains(0) else scaled.unique_fmpz(), _DENOMINATORS * denominator)
+
+
 def settle(value: Value) -> Value:
     """Return a small expression that turns out to be rational as that rational."""
     if not isinstance(value, Node) or value.complex:
         return value
     if value.cost > SMALL_COST or not split_affine(value)[2].args:
         return value
-    with precision(TIE_BITS):
-        scaled = enclose(value, TIE_BITS) * _DENOMINATORS
-        # FLINT aborts when asked for the integer in a ball of astronomical size or smallness.
-        if not (scaled.rad() < 2**-30 and abs(scaled) < 2**TIE_BITS and scaled.contains_integer()):
-            return value
-        whole = 0 if scaled.contains(0) else scaled.unique_fmpz()
+    candidate = _rational_in(enclose(value, TIE_BITS))
+    if candidate is None:
+        return value
     from exactmix.numbers.real_identities import vanishes
 
-    candidate = fmpq(whole, _DENOMINATORS.unique_fmpz())
     difference = as_node(subtract(value, candidate))
     with suppress(TooLarge, Undecided), budget.limits(seconds=0.1, degree=200):
         if not excludes_zero(enclose(difference, 4 * TIE_BITS)) and vanishes(difference):

@@ -87,6 +87,14 @@ def test_str_cuts_digits_off_and_format_specifications_round():
     )
 
 
+def test_a_deeply_nested_expression_is_written_in_full():
+    x = em.PI
+    for _ in range(30):
+        x = x * em.log(2) + em.sqrt(2)
+    assert em.format(x).count("log(2)") == 30
+    assert em.shorten(x) == str(x)
+
+
 def test_notebooks():
     assert em.exact("-1/3")._repr_latex_() == r"$-\frac{1}{3}$"
     assert em.sqrt(2)._repr_latex_() == r"$\sqrt{2} = 1.414213562\ldots$"

@@ -17,6 +17,8 @@ from exactmix.numbers.real import ball, is_transcendental
 
 F = Fraction
 TINY = F(1, 10**200)
+# A rational with this denominator can hide inside a Real.
+BIG_PRIME = 2**61 - 1
 
 
 def random_expression(rng, depth):
@@ -73,6 +75,7 @@ RATIONAL = [
     (lambda: exp(2 * log(2) / 2), 2),
     (lambda: exp(-7 * log(2)), F(1, 128)),
     (lambda: exp(log(2) + log(3)), 6),
+    (lambda: exp(log(5) - log(101) - log(9973)), F(5, 101 * 9973)),
     (lambda: log(exp(F(3, 7))), F(3, 7)),
     (lambda: sqrt(F(1234567, 7654321)) ** 2, F(1234567, 7654321)),
     (lambda: sqrt(2) * sqrt(8), 4),
@@ -212,15 +215,16 @@ def test_bad_arguments(make):
 
 
 def test_algebraic_numbers_hash_by_value():
-    hidden = (sqrt(2) + sqrt(3)) ** 2 / 1009 - sqrt(24) / 1009
-    assert {hidden, F(5, 1009)} == {F(5, 1009)}
+    hidden = (sqrt(2) + sqrt(3)) ** 2 / BIG_PRIME - sqrt(24) / BIG_PRIME
+    assert isinstance(hidden, em.Real)
+    assert {hidden, F(5, BIG_PRIME)} == {F(5, BIG_PRIME)}
     assert (
         len({sqrt(8), 2 * sqrt(2), 4 * cos(PI / 4), exp(log(2) + log(2) / 2), sqrt(8) + TINY}) == 2
     )
     with pytest.raises(TypeError, match="algebraic"):
         hash(PI)
     with pytest.raises(ZeroDivisionError):
-        1 / (hidden - F(5, 1009))
+        1 / (hidden - F(5, BIG_PRIME))
 
 
 @dataclass(frozen=True)
@@ -267,7 +271,7 @@ def test_transcendence_is_claimed_only_with_a_proof():
         cos(1),
     ]
     assert all(map(is_transcendental, proved))
-    constant = (e + 1) / (1009 * e + 1009)
+    constant = (e + 1) / (BIG_PRIME * e + BIG_PRIME)
     assert not any(map(is_transcendental, [F(1, 2), sqrt(2), PI + e, constant, exp(log(2) / 2)]))
 
 
