@@ -6,6 +6,11 @@ from .analyses.bottlenecks import (
     conductance as conductance,
     symmetric_conductance as symmetric_conductance,
 )
+from .analyses.coupled_paths import (
+    CoupledPaths as CoupledPaths,
+    maximal_coupling as maximal_coupling,
+    stopping_coupling as stopping_coupling,
+)
 from .analyses.coupling_times import (
     coalescence_tail as coalescence_tail,
     coalescence_time as coalescence_time,

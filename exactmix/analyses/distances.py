@@ -12,11 +12,11 @@ from flint import arb, fmpq
 from exactmix.chain.space import State, read_distribution
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.evolution import Rows
-from exactmix.linalg.integer_steps import Array
+from exactmix.linalg.integer_steps import Array, objects
 from exactmix.numbers.elementary import sqrt
 from exactmix.numbers.ordering import compare
 from exactmix.numbers.reading import exact
-from exactmix.numbers.real import Real, ball
+from exactmix.numbers.real import Real, ball, maximum
 from exactmix.numbers.scalars import Number, Scalar, export
 
 __all__ = ["total_variation"]
@@ -31,6 +31,7 @@ class Order(NamedTuple):
 
 PLAIN = Order(np.abs, np.maximum)
 BALLS = Order(np.abs, np.frompyfunc(arb.max, 2, 1))
+PUBLIC = Order(np.abs, np.frompyfunc(lambda x, y: maximum([x, y]), 2, 1))
 SCALARS = Order(
     np.frompyfunc(lambda x: x * compare(x, 0), 1, 1),
     np.frompyfunc(lambda x, y: x if compare(x, y) > 0 else y, 2, 1),
@@ -58,7 +59,7 @@ class Metric:
         return read_metric, (self.name,)
 
     def measure(self, mass: Array, pi: Array, order: Order = PLAIN) -> Array:
-        """The distance along the last axis, to the power `degree`, for floats, balls or Scalars."""
+        """The distance along the last axis, to the power `degree`, for numbers of that order."""
         return self.measure_gap(pi - mass, pi, order)
 
     def measure_gap(self, gap: Array, pi: Array, order: Order = PLAIN) -> Array:
@@ -127,7 +128,7 @@ def total_variation(mu: Any, nu: Any) -> Number:
         for masses in (first, second):
             if ball(sum(masses), 64) != 1 or any(ball(mass, 64) < 0 for mass in masses):
                 raise InvalidInput("probabilities must not be negative, and must add up to 1")
-        return sum(abs(a - b) for a, b in zip(first, second)) / 2
+        return TV.measure(objects(first), objects(second), PUBLIC)
     return TV.between(*([law.get(x, fmpq()) for x in states] for law in read_two_laws(*given)))
 
 

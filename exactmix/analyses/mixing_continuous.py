@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import tee
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactmix import budget
-from exactmix.analyses.distances import PAIRWISE, Metric
+from exactmix.analyses.distances import PAIRWISE, PUBLIC, Metric
 from exactmix.analyses.mixing_bounds import Bounds, Cases, Enclosed, ball_bounds, bits_to_see
 from exactmix.analyses.mixing_curve import least_time, never_reached
 from exactmix.analyses.mixing_listed import TIE_BITS, ListedCurve, all_cases, reference_masses
@@ -23,16 +24,19 @@ from exactmix.errors import InvalidInput, Undecided, Undefined, brief
 from exactmix.linalg.connectivity import depths
 from exactmix.linalg.evolution import evolve
 from exactmix.linalg.heat import HeatPowers
-from exactmix.linalg.integer_steps import Array
+from exactmix.linalg.integer_steps import Array, objects
 from exactmix.linalg.once import once
 from exactmix.linalg.powers import Start, enclose
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import Rational
 from exactmix.numbers.reading import exact
-from exactmix.numbers.real import Real, ball
-from exactmix.numbers.scalars import Number, export, sign
+from exactmix.numbers.real import Real, ball, maximum
+from exactmix.numbers.scalars import Number, Scalar, export, sign
 
 __all__ = ["heat_kernel"]
+
+# A number on more states than this has no closed form worth looking for.
+FORMULA_STATES = 64
 
 
 def heat_kernel(chain: Chain | RateChain, t: Any) -> Matrix:
@@ -87,6 +91,17 @@ class _Flow:
             self._latest = HeatPowers(self.steps.matrix, source, -(-bits // 64) * 64)
         return self._latest
 
+    def real(self, enclosed: Enclosed, description: str, formula: Callable[[], Number]) -> Real:
+        has_formula = self.steps.size <= FORMULA_STATES and self.steps.matrix.is_rational
+        return enclosed.real(description, formula if has_formula else None)
+
+    def formula(self, t: Number, law: Mapping[int, Scalar], j: int) -> Number:
+        """The mass of position j at time t, in closed form."""
+        from exactmix.analyses.heat_formulas import heat_formula
+
+        jumps = t * export(self.rate)
+        return sum(export(law[i]) * heat_formula(self.steps, jumps, i, j) for i in law)
+
     def block(self, source: Start, t: Number, rows: Array, bits: int) -> Array:
         """Balls around some rows at time t, with about this many correct binary places."""
         jumps = t * export(self.rate)
@@ -107,16 +122,16 @@ class _Kernel(_Flow):
 
     def row(self, i: int) -> list[Number]:
         matrix, law = self.steps.matrix, self.start or {i: fmpq(1)}
-        masses = [law.get(j, fmpq()) for j in range(matrix.size)]
+        masses: list[Number] = [law.get(j, fmpq()) for j in range(matrix.size)]
         if self.time == 0:
             return masses
         reached = depths(matrix, list(law))
         if len(reached) == len(law) and evolve(matrix, law, 1) == masses:
             return masses
-        return [
-            Enclosed(self, "entry", (i, j)).real("heat kernel") if j in reached else mass
-            for j, mass in enumerate(masses)
-        ]
+        for j in reached:
+            formula = partial(self.formula, self.time, law, j)
+            masses[j] = self.real(Enclosed(self, "entry", (i, j)), "heat kernel", formula)
+        return masses
 
     def entry(self, i: int, j: int, bits: int) -> arb:
         if self._known[0] < bits:
@@ -141,7 +156,8 @@ class HeatCurve(_Flow):
         """The distance at time t."""
         if t == 0 or self._initial == 0 or self._is_stuck:
             return self._initial
-        return Enclosed(self, "distance_ball", (t,)).real(f"{self.metric.name} distance")
+        enclosed, name = Enclosed(self, "distance_ball", (t,)), f"{self.metric.name} distance"
+        return self.real(enclosed, name, partial(self.distance_formula, t))
 
     def sweep(self, horizon: int) -> list[Number]:
         """The distances at the whole times up to the horizon."""
@@ -160,6 +176,14 @@ class HeatCurve(_Flow):
         block = self.block(self._source, t, self._cases.needed, bits + self._bits_lost)
         with precision(bits + self._bits_lost + 32):
             return self._bounds(block, self._cases).ball()
+
+    def distance_formula(self, t: Number) -> Number:
+        laws = [self._source or {i: fmpq(1)} for i in self._cases.needed.tolist()]
+        block = objects(self.formula(t, law, j) for law in laws for j in range(self.steps.size))
+        rows, partners = self._cases.split(block.reshape(len(laws), -1))
+        references = [objects(map(export, self._pi))] if partners is None else partners
+        power = maximum(x for each in references for x in self.metric.measure(rows, each, PUBLIC))
+        return self.metric.export(power)
 
     def time_ball(self, eps: Number, bits: int) -> arb:
         needed = working = bits + bits_to_see(eps) + self._bits_lost + 32

@@ -70,6 +70,7 @@ from .shuffles import (
     top_to_random as top_to_random,
 )
 from .stopping_rules import (
+    block_rule as block_rule,
     cycle_cover_rule as cycle_cover_rule,
     dyadic_cycle_rule as dyadic_cycle_rule,
     glued_complete_graphs_rule as glued_complete_graphs_rule,

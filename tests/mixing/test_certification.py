@@ -7,7 +7,7 @@ from fractions import Fraction as F
 import networkx as nx
 import numpy as np
 import pytest
-from flint import arb, fmpq_mat
+from flint import arb, fmpq_mat, fmpz_mat
 
 import exactmix as em
 from exactmix.analyses import mixing_bounds
@@ -24,14 +24,16 @@ def plain_distance(p, t, metric, start=None):
     if metric == "pairwise":
         return from_fmpq(max(reference.total_variation(a, b) for a in rows for b in rows))
     pi = list(map(to_fmpq, reference.stationary(p)))
+    rows = rows if start is None else [rows[start]]
+    if metric == "tv":
+        return from_fmpq(max(reference.total_variation(row, pi) for row in rows))
     ratios = [[x / y - 1 for x, y in zip(row, pi)] for row in rows]
     measure = {
-        "tv": lambda h: sum(abs(x) * y for x, y in zip(h, pi)) / 2,
         "separation": lambda h: -min(h),
         "l2": lambda h: sum(x * x * y for x, y in zip(h, pi)),
         "linf": lambda h: max(map(abs, h)),
     }[metric]
-    value = from_fmpq(max(map(measure, ratios if start is None else [ratios[start]])))
+    value = from_fmpq(max(map(measure, ratios)))
     return em.sqrt(value) if metric == "l2" else value
 
 
@@ -105,8 +107,7 @@ def test_symmetric_chains_and_the_whole_curve(graph, metric):
     p = em.transition_matrix(chain).to_lists()
     curve = em.distances(chain, 25, metric=metric)
     for t in (2, 25):
-        expected = plain_distance(p, t, metric) if metric == "pairwise" or t > 2 else curve[t]
-        assert curve[t] == em.distance(chain, t, metric=metric) == expected
+        assert curve[t] == em.distance(chain, t, metric=metric) == plain_distance(p, t, metric)
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -118,10 +119,9 @@ def test_the_curve_of_a_chain_without_symmetry(metric):
 
 def test_a_long_run_on_equal_masses():
     chain = em.lazy(em.Chain.from_graph(nx.lollipop_graph(40, 3)))
-    row = fmpq_mat([[1] + [0] * 42])
     step = fmpq_mat([list(map(to_fmpq, r)) for r in em.transition_matrix(chain).to_lists()])
     numerators, denominator = step.numer_denom()
-    row = row.numer_denom()[0]
+    row = fmpz_mat([[1] + [0] * 42])
     for _ in range(1500):
         row *= numerators
     assert em.distribution(chain, 1500, 0)[42] == F(int(row[0, 42]), int(denominator) ** 1500)

@@ -103,6 +103,23 @@ def test_values_that_are_known_exactly():
         em.mixing_time(apart, metric="pairwise")
 
 
+def test_closed_forms_settle_ties():
+    # Three jumps at rate 1 make a Jordan block, and a rotation has complex eigenvalues.
+    poisson = em.RateChain.from_rule(0, lambda n: {min(n + 1, 3): 1})
+    assert em.distribution(poisson, 3, 0)[2] == 9 * em.exp(-3) / 2
+    rotation = em.RateChain.from_rule(0, lambda n: {(n + 1) % 4: 1})
+    assert em.heat_kernel(rotation, 1)[0, 0] == (1 + em.exp(-2) + 2 * em.exp(-1) * em.cos(1)) / 4
+    pentagon = em.heat_kernel(em.families.cycle(5), "1/2")
+    assert pentagon[0, 1] == pentagon[1, 0]
+    assert sum(pentagon.row(0).values()) == 1
+    complete = em.continuous_time(em.Chain([["1/3"] * 3] * 3))
+    factors = {"tv": F(2, 3), "pairwise": 1, "separation": 1, "l2": em.sqrt(2), "linf": 2}
+    for metric, factor in factors.items():
+        assert em.distance(complete, 2, metric=metric) == factor * em.exp(-2)
+    formula = pickle.loads(pickle.dumps(em.distance(complete, 2))).to_sympy()
+    assert sympy.simplify(formula - 2 * sympy.exp(-2) / 3) == 0
+
+
 def test_total_variation_takes_heat_distributions():
     chain = em.RateChain([[0, 1], [3, 0]])
     d = em.total_variation(em.distribution(chain, 1, 1), em.stationary(chain))
