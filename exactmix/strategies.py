@@ -269,6 +269,10 @@ def property_test(
     slow_or_picky = [hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.filter_too_much]
     # The explain phase would point at lines of the library, which say nothing about a conjecture.
     phases = [phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain]
-    chosen = {"deadline": None, "suppress_health_check": slow_or_picky, "phases": phases} | settings
+    chosen: dict[str, Any] = {
+        "deadline": None,
+        "suppress_health_check": slow_or_picky,
+        "phases": phases,
+    }
     strategy = _usual_instances(statement) if instances is None else instances
-    return hypothesis.settings(**chosen)(hypothesis.given(strategy)(test))
+    return hypothesis.settings(**chosen | settings)(hypothesis.given(strategy)(test))
