@@ -36,7 +36,7 @@ _SOURCES_AT_ONCE = 32
 
 
 def diameter(chain: Chain, directed: bool = False) -> int:
-    """Return the largest distance between states, where x and y are adjacent if either steps to the other.
+    """Return the largest distance in the graph that joins x and y if either steps to the other.
 
     With `directed`, a distance is the fewest steps of the chain, which must be irreducible.
 
@@ -49,7 +49,7 @@ def diameter(chain: Chain, directed: bool = False) -> int:
         require_irreducible(chain, "the directed diameter")
     else:
         graph = graph + graph.T
-    # The largest distance from x is at most d(x, y) plus the largest from y, so most x need no search.
+    # Nothing is further from x than d(x, y) plus the furthest from y, so most x need no search.
     ceilings, longest, searches = np.full(chain.size, np.inf), 0.0, 0
     while (open_states := np.flatnonzero(ceilings > longest)).size:
         searches += _SOURCES_AT_ONCE
@@ -115,8 +115,8 @@ def bottleneck_bound(chain: Chain, eps: Any = QUARTER, subset: Any = None) -> Nu
 def distinguishing_bound(mu: Any, nu: Any, statistic: Any) -> Number:
     """Return the lower bound r^2 / (4 + r^2) on the total variation between two distributions.
 
-    The means of the statistic under mu and nu differ by r sigma, where sigma^2 is the average of its
-    two variances. The statistic is a function of the state, or a mapping.
+    The means of the statistic under mu and nu differ by r sigma, where sigma^2 is the average of
+    its two variances. The statistic is a function of the state, or a mapping.
 
     >>> cube = em.lazy(em.families.hypercube(4))
     >>> em.distinguishing_bound(em.distribution(cube, 1, (0, 0, 0, 0)), em.stationary(cube), sum)
@@ -141,7 +141,7 @@ def distinguishing_bound(mu: Any, nu: Any, statistic: Any) -> Number:
 def wilson_bound(
     chain: Chain, eigenfunction: Any, eps: Any = QUARTER, start: State = None
 ) -> Number:
-    """Return Wilson's lower bound on the mixing time, from an eigenfunction f with 1/2 < lambda < 1.
+    """Return Wilson's lower bound on the mixing time, from P f = lambda f with 1/2 < lambda < 1.
 
     With R the largest mean square of one step of f, and x the start (by default where |f| is
     largest), it is (log((1 - lambda) f(x)^2 / (2 R)) + log((1 - eps) / eps)) / (2 log(1 / lambda)).

@@ -216,8 +216,10 @@ def _require_odd_walks(chain: Chain) -> None:
 
 def _bits(chain: Chain) -> int:
     """Estimate the size of a load, which is a sum of reciprocal flows."""
-    flows = set(edge_flows(chain))
-    return sum(2 * flow.height_bits() if type(flow) is fmpq else 10_000 for flow in flows)
+    if not chain.matrix.is_rational:
+        return 50_000
+    flows: set[fmpq] = set(edge_flows(chain))
+    return sum(2 * int(flow.height_bits()) for flow in flows)
 
 
 def _require_size(chain: Chain, bits: int, copies: int = 1) -> None:

@@ -9,10 +9,9 @@ from exactmix.analyses.mixing import QUARTER, read_threshold
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.quadratic import multiplicative_reversiblization
 from exactmix.analyses.spectrum import absolute_spectral_gap, relaxation_time
-from exactmix.analyses.structure import require_irreducible
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_values
-from exactmix.numbers.elementary import log, sqrt
+from exactmix.numbers.elementary import log, power, sqrt
 from exactmix.numbers.ordering import largest
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_count
@@ -32,7 +31,8 @@ def spectral_distance_bounds(chain: Chain, t: Any) -> Bounds:
     """Return the bounds lambda_*^t / 2 <= d(t) <= s^t sqrt((1 - pi_min) / pi_min) / 2.
 
     lambda_* is 1 minus the absolute spectral gap. s is lambda_* for a reversible chain, and in
-    general the square root of lambda_2 of P P*. The chain must be irreducible.
+    general the square root of lambda_2 of P P*. With transient states, the upper bound
+    is `math.inf`.
 
     >>> em.spectral_distance_bounds(em.Chain([["3/4", "1/4"], ["1/4", "3/4"]]), 3)
     Bounds(lower=Fraction(1, 16), upper=Fraction(1, 16))
@@ -41,15 +41,18 @@ def spectral_distance_bounds(chain: Chain, t: Any) -> Bounds:
     lightest, shrink = _rates(chain)
     if chain.size == 1:
         return Bounds(ratio(0), ratio(0))
-    lower = (1 - absolute_spectral_gap(chain)) ** steps / 2
-    return Bounds(lower, shrink**steps * sqrt((1 - lightest) / lightest) / 2)
+    lower = power(1 - absolute_spectral_gap(chain), steps) / 2
+    if lightest == 0:
+        return Bounds(lower, math.inf)
+    return Bounds(lower, power(shrink, steps) * sqrt((1 - lightest) / lightest) / 2)
 
 
 def spectral_mixing_bounds(chain: Chain, eps: Any = QUARTER) -> Bounds:
     """Return the bounds (t_rel - 1) log(1 / (2 eps)) <= t_mix(eps) <= t_rel log(1 / (eps pi_min)).
 
     For a chain that is not reversible, the upper bound has 1 / (1 - s) in the place of t_rel, with
-    s as in `spectral_distance_bounds`. The lower bound is 0 for eps >= 1/2. Either may be `math.inf`.
+    s as in `spectral_distance_bounds`. The lower bound is 0 for eps >= 1/2. Either bound may be
+    `math.inf`.
 
     >>> lower, upper = em.spectral_mixing_bounds(em.lazy(em.families.hypercube(4)))
     >>> lower.to_sympy(), round(upper)
@@ -67,9 +70,13 @@ def spectral_mixing_bounds(chain: Chain, eps: Any = QUARTER) -> Bounds:
 @cached
 def _rates(chain: Chain) -> tuple[Number, Number]:
     """Return pi_min, and the factor by which one step shrinks the l2 distance."""
-    require_values(chain, "a spectral bound")
-    require_irreducible(chain, "a spectral bound")
-    lightest = export(-largest(-mass for mass in stationary_values(chain)))
+    if chain.structure is not None and chain.structure.is_transitive:
+        lightest = ratio(1, chain.size)
+    else:
+        require_values(chain, "a spectral bound")
+        lightest = export(-largest(-mass for mass in stationary_values(chain)))
+    if lightest == 0:
+        return lightest, ratio(1)
     if is_reversible(chain):
         return lightest, 1 - absolute_spectral_gap(chain)
     return lightest, sqrt(1 - absolute_spectral_gap(multiplicative_reversiblization(chain)))

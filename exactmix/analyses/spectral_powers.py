@@ -10,6 +10,8 @@ from exactmix.analyses.spectrum_vectors import (
 )
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix
+from exactmix.linalg.polynomials import Polynomial
+from exactmix.numbers.scalars import Number, export
 
 __all__ = ["symbolic_power"]
 
@@ -36,11 +38,17 @@ def symbolic_power(chain: Chain, t: Any = "t") -> Matrix:
             return sympy.KroneckerDelta(j, time)
         return sympy.binomial(time, j) * base ** (time - j)
 
+    def coefficient(component: Polynomial, root: Number, base: Any) -> Any:
+        if base.has(sympy.CRootOf):
+            # It has no better form, and the search for one is slow.
+            return sympy.Add(*(export(c) * base**k for k, c in enumerate(component.coeffs())))
+        return sympy.sympify(value_at(component, root), strict=True)
+
     def entry(x: int, y: int) -> Any:
         components = {factor: parts.components(factor, x, y) for factor in parts.factors}
         return sympy.Add(
             *(
-                sympy.sympify(value_at(component, root), strict=True) * wave(base, j)
+                coefficient(component, root, base) * wave(base, j)
                 for (root, factor), base in zip(roots, bases)
                 for j, component in enumerate(components[factor])
             )

@@ -10,13 +10,12 @@ from exactmix.analyses.declared import read_spectrum
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.quadratic import additive_reversiblization
 from exactmix.analyses.spectrum_blocks import Block, blocks
-from exactmix.analyses.spectrum_values import ByEigenvalue, in_order, is_symbolic
+from exactmix.analyses.spectrum_values import ByEigenvalue, in_order, is_symbolic, moduli
 from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.characteristic_symbolic import Monic
-from exactmix.numbers.algebraic import Algebraic
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.real import minimum
@@ -177,17 +176,18 @@ def absolute_spectral_gap(chain: Chain) -> Number:
         return _least(map(absolute_spectral_gap, factors))
     declared = _declared_values(chain, "the absolute spectral gap")
     if declared is not None:
-        return _least(1 - x for x in _moduli(list(declared)[1:]))
+        return _least(1 - x for x in moduli(list(declared)[1:]))
     if len(closed_class_positions(chain)) > 1 or not is_aperiodic(chain):
         return ratio(0)
     require_values(chain, "the absolute spectral gap")
-    return _least(1 - x for block in blocks(chain) for x in _leading_moduli(block))
+    return _least(1 - x for block in blocks(chain) for x in block.leading_moduli())
 
 
 def relaxation_time(chain: Chain) -> Number:
     """Return 1 over the absolute spectral gap, or `math.inf` where that is 0.
 
-    >>> em.relaxation_time(em.lazy(em.families.hypercube(5))), em.relaxation_time(em.families.cycle(4))
+    >>> cube = em.families.hypercube(5)
+    >>> em.relaxation_time(em.lazy(cube)), em.relaxation_time(cube)
     (Fraction(5, 1), inf)
     """
     gap = absolute_spectral_gap(chain)
@@ -202,27 +202,6 @@ def _declared_values(chain: Chain, quantity: str, reversible: bool = False) -> A
     if any(map(is_symbolic, declared)):
         raise Undefined(f"{quantity} needs values for the parameters")
     return declared
-
-
-def _moduli(values: Iterable[Number]) -> Iterable[Number]:
-    # One of each conjugate pair will do.
-    return (abs(x) for x in values if not isinstance(x, Algebraic) or x.imag > 0)
-
-
-def _leading_moduli(block: Block) -> Iterable[Number]:
-    """Return some moduli, among which is the largest of a block apart from its eigenvalue 1."""
-    if not block.is_balanced:
-        # In a transient class, the largest eigenvalue is also the largest in modulus.
-        return _moduli(block.listed[1:]) if block.is_closed else block.listed[:1]
-    if not block.is_closed:
-        return [block.eigenvalue(0)]
-    if block.size == 1:
-        return []
-    last = block.size - 1
-    # Whether the loser is rational need not be settled.
-    balance = block.enclose(1) + block.enclose(last)
-    ends = [(1, 1)] * (not balance < 0) + [(last, -1)] * (not balance > 0)
-    return [block.eigenvalue(index) * side for index, side in ends]
 
 
 def _least(gaps: Iterable[Number]) -> Number:

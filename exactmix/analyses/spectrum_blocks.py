@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly, nmod_poly
 
 from exactmix.analyses.properties import balancing_weights
-from exactmix.analyses.spectrum_values import in_order, roots_of
+from exactmix.analyses.spectrum_values import in_order, moduli, roots_of
 from exactmix.analyses.structure import class_positions, closed_class_positions
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
@@ -21,10 +20,12 @@ from exactmix.linalg.characteristic import Characteristic
 from exactmix.linalg.characteristic_symbolic import Monic, SymbolicCharacteristic
 from exactmix.linalg.connectivity import depths
 from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum, Uncertified
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.spectral_radius import SpectralRadius
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import from_fmpq, to_fmpq
-from exactmix.numbers.real import Real, ball
+from exactmix.numbers.real import Real, ball, maximum
 from exactmix.numbers.scalars import Number
 
 # Up to this size, exact roots cost no more than enclosures.
@@ -36,7 +37,7 @@ _FLOAT_BITS = 53
 _SEARCH_BITS = 160
 # A polynomial with one large factor has no root modulo about one prime in three.
 _PRIMES_TRIED = 16
-# The longest wait for a formula, in a chain at irrational values, just to recognise a rational.
+# The longest wait for a formula, in a chain at irrational values, where digits would do.
 _FORMULA_SECONDS = 20
 
 
@@ -57,7 +58,7 @@ class Block:
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Block) and self.matrix == other.matrix)
 
-    @cached_property
+    @once
     def factors(self) -> Sequence[tuple[Monic, int]]:
         """The irreducible factors of the characteristic polynomial, with multiplicities."""
         if self.size == 1:
@@ -69,14 +70,14 @@ class Block:
             for factor, count in self._characteristic.factors
         ]
 
-    @cached_property
+    @once
     def roots(self) -> Mapping[Monic, Sequence[Number]]:
         """The roots of each factor."""
         is_long = any(len(factor) > _LONG_FACTOR for factor, _ in self.factors)
         guesses = self._guesses() if is_long and self.matrix.is_rational else ()
         return {factor: roots_of(factor, guesses) for factor, _ in self.factors}
 
-    @cached_property
+    @once
     def listed(self) -> Sequence[Number]:
         """Every eigenvalue exactly, in order and with its repeats."""
         pairs = ((root, count) for factor, count in self.factors for root in self.roots[factor])
@@ -84,7 +85,7 @@ class Block:
 
     def enclose(self, index: int, bits: int = 0) -> arb:
         """Enclose an eigenvalue to about this many binary places, or as well as floats can."""
-        if self._enclosures is not None and "listed" not in vars(self):
+        if self._enclosures is not None and not self._listing_is_sooner(index, bits):
             with suppress(Uncertified), precision(bits + 64):
                 return 1 - self._enclosures.enclose(index, bits)
         return ball(self.listed[index], max(bits, _FLOAT_BITS))
@@ -95,16 +96,49 @@ class Block:
             self._eigenvalues[index] = self._find(index)
         return self._eigenvalues[index]
 
-    @cached_property
+    def leading_moduli(self) -> Sequence[Number]:
+        """Return some moduli of eigenvalues other than 1, among which is the largest."""
+        if not self.is_balanced and self._formula_is_costly():
+            radius, exact = SpectralRadius(self.matrix, self.is_closed), self._exact_radius
+            return [Real.from_enclosure(radius, description="lambda_*", exact=exact)]
+        # In a transient class, the largest eigenvalue is also the largest in modulus.
+        if not self.is_balanced:
+            return moduli(self.listed[1:]) if self.is_closed else self.listed[:1]
+        if not self.is_closed:
+            return [self.eigenvalue(0)]
+        if self.size == 1:
+            return []
+        # Whether the loser is rational need not be settled.
+        balance = self.enclose(1) + self.enclose(self.size - 1)
+        ends = [(1, 1)] * (not balance < 0) + [(self.size - 1, -1)] * (not balance > 0)
+        return [self.eigenvalue(index) * side for index, side in ends]
+
+    def _exact_radius(self) -> Number:
+        return maximum(moduli(self.listed[self.is_closed :]))
+
+    def _formula_is_costly(self) -> bool:
+        matrix = self.matrix
+        return not matrix.is_rational and SymbolicCharacteristic(matrix).seconds > _FORMULA_SECONDS
+
+    @once
     def _characteristic(self) -> Characteristic:
         return Characteristic(self.matrix)
 
-    @cached_property
+    @once
     def _enclosures(self) -> BalancedSpectrum | None:
         if self.size > (_SMALL if self.matrix.is_rational else 4):
             with suppress(Uncertified):
                 return BalancedSpectrum(self.matrix)
         return None
+
+    def _listing_is_sooner(self, index: int, bits: int) -> bool:
+        """Say whether exact roots beat refinement, as for very many digits or many repeats."""
+        if "listed" in vars(self):
+            return True
+        if not (bits and self.matrix.is_rational and self._enclosures):
+            return False
+        refining = self._enclosures.seconds(index, bits)
+        return refining > 0.2 and refining > 10 * self._characteristic.seconds
 
     def _guesses(self) -> tuple[complex, ...]:
         """Return the eigenvalues in floats, unchecked."""
@@ -142,7 +176,7 @@ class Block:
         if not self.matrix.is_rational:
             # A rational that is long, or too costly to confirm, is returned as a `Real`.
             suspect = _simple_rational(self.enclose(index, _SEARCH_BITS)) not in (None, 1, -1)
-            if not suspect or SymbolicCharacteristic(self.matrix).seconds > _FORMULA_SECONDS:
+            if not suspect or self._formula_is_costly():
                 return None
             return self._among(self._linear_factors(), index)
         characteristic = self._characteristic
@@ -157,7 +191,7 @@ class Block:
             # The few distinct eigenvalues of a symmetric graph are found sooner than a rank.
             if characteristic.seconds < 1e-9 * self.size**3:
                 return self._among(self._linear_factors(), index)
-            if bits and self._is_at(candidate, index):
+            if self._is_at(candidate, index):
                 return candidate
         found = self._rational_eigenvalues()
         return self._among(self._linear_factors() if found is None else found, index)
@@ -191,7 +225,7 @@ class Block:
 
         Any other than those found would be a root, modulo every prime, of what is left.
         """
-        characteristic, counts = self._characteristic, {}
+        characteristic, counts = self._characteristic, dict[fmpq, int]()
         guesses = {Fraction(x.real).limit_denominator(10**6) for x in self._guesses()}
         tries = min(_PRIMES_TRIED, int(characteristic.seconds / (2e-9 * self.size**3)))
         for attempt, prime in enumerate(islice(characteristic.primes(), tries)):

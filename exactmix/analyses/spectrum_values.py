@@ -129,6 +129,11 @@ def _compare(first: Any, second: Any) -> int:
     return -1 if x.real > y.real else 1
 
 
+def moduli(values: Iterable[Number]) -> list[Number]:
+    """Return the absolute values of some eigenvalues, once for each conjugate pair."""
+    return [abs(x) for x in values if not isinstance(x, Algebraic) or x.imag > 0]
+
+
 def roots_of(factor: Monic, guesses: tuple[complex, ...]) -> list[Number]:
     """Return the roots of an irreducible factor of a characteristic polynomial.
 

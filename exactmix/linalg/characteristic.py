@@ -7,7 +7,6 @@ is only a guess until it has been shown to vanish at the matrix.
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_mat, nmod_poly
 
 from exactmix import budget
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
 
 # Up to this size FLINT is done before the primes are found.
@@ -34,7 +34,7 @@ class Characteristic:
         self.denominator = math.lcm(*set(matrix.denominators))
         self._nullities: dict[fmpq, int] = {}
 
-    @cached_property
+    @once
     def factors(self) -> list[tuple[fmpz_poly, int]]:
         """The primitive irreducible factors with their multiplicities."""
         size = self.matrix.size
@@ -50,7 +50,7 @@ class Characteristic:
         budget.require(job, seconds=self._dense_seconds, hint=hint)
         return _factor(self._reconstruct(self.modulo, size, _DENSE_BITS))
 
-    @cached_property
+    @once
     def seconds(self) -> float:
         """An estimate of the time that `factors` takes."""
         size = self.matrix.size
@@ -93,12 +93,12 @@ class Characteristic:
             shifted[i, i] -= denominator * value.p
         return self._nullities.setdefault(value, size - int(shifted.rank()))
 
-    @cached_property
+    @once
     def _rows(self) -> list[int]:
         spans = enumerate(pairwise(self.matrix.starts))
         return [i for i, (start, end) in spans for _ in range(start, end)]
 
-    @cached_property
+    @once
     def _is_tridiagonal(self) -> bool:
         return all(-1 <= i - j <= 1 for i, j in zip(self._rows, self.matrix.columns))
 
@@ -106,7 +106,7 @@ class Characteristic:
     def _is_small(self) -> bool:
         return self.matrix.size <= _SMALL
 
-    @cached_property
+    @once
     def _row_scale(self) -> int:
         return int(math.prod(map(fmpz, self.matrix.denominators)))
 
@@ -123,13 +123,13 @@ class Characteristic:
     def _factoring_seconds(self, degree: int) -> float:
         return 2e-9 * degree**2 * (degree + self._bits(degree) / 8)
 
-    @cached_property
+    @once
     def _dense_seconds(self) -> float:
         size = self.matrix.size
         images = self._bits(size) / _DENSE_BITS + 1
         return 1e-9 * size**3 * images + self._factoring_seconds(size)
 
-    @cached_property
+    @once
     def _sparse_seconds(self) -> float:
         size, entries = self.matrix.size, len(self.matrix.columns)
         if (
@@ -147,7 +147,7 @@ class Characteristic:
             seconds += min(degree * size * step, 1e-9 * size**3)
         return seconds + self._factoring_seconds(degree)
 
-    @cached_property
+    @once
     def _degree(self) -> int:
         """A guess at the degree of the minimal polynomial: the size, if that takes too long."""
         most = min(self.matrix.size, max(16, 10**9 // len(self.matrix.columns) // 8))
@@ -215,7 +215,7 @@ class Characteristic:
             return _factor(minimal)
         return self._count(minimal) if self._annihilates(minimal) else None
 
-    @cached_property
+    @once
     def _generators(self) -> list[int]:
         """Return indices whose unit rows, with their images under powers of P, span all rows.
 
@@ -275,7 +275,7 @@ class Characteristic:
     def _count(self, minimal: fmpz_poly) -> list[tuple[fmpz_poly, int]]:
         """Read multiplicities off m c' / c, where c is the characteristic polynomial."""
         size, factors = self.matrix.size, _factor(minimal)
-        radical = math.prod(factor for factor, _ in factors)
+        radical: fmpz_poly = math.prod(factor for factor, _ in factors)
         minimal = math.prod(factor**power for factor, power in factors)
         for prime in self.primes(_SPARSE_BITS):
             if nmod_poly(radical, prime).gcd(nmod_poly(radical.derivative(), prime)).is_one():

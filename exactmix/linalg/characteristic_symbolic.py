@@ -32,7 +32,7 @@ class SymbolicCharacteristic:
         size = self.matrix.size
         longest = max(map(len, self._entries))
         products = size**2 * len(self._entries) / 3 + size**3 * self._terms / (200 * longest)
-        return min(products * self._terms * longest * (1 + size / 16) * 4e-9, 1e300)
+        return min(products * self._terms * longest * (1 + size / 16) * 1e-8, 1e300)
 
     @property
     def _terms(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 
 LIMB_BITS = 40
 # A tile of values stays in the processor's cache.
-TILE_ROWS, TILE_COLUMNS = 128, 1024
+TILE_ROWS, TILE_COLUMNS = 128, 512
 
 
 @cache
@@ -28,7 +28,7 @@ def _by_rising_mass(masses: Sequence[int], dtype: Any) -> tuple[Any, Any]:
     for mass in masses:
         sums = np.concatenate([sums, sums + mass])
     order = np.argsort(sums, kind="stable")
-    return _memberships(len(masses))[order].astype(float), sums[order]
+    return _memberships(len(masses))[order].astype(np.float32), sums[order]
 
 
 def _quadratic(subsets: Any, form: Any) -> Any:
@@ -49,8 +49,12 @@ class SubsetSearch:
 
     def use(self, form: Any) -> None:
         """Search on with this form, a square object array of ints."""
-        self._form = form
-        self._limb_count = max(map(abs, form.flat)).bit_length() // LIMB_BITS + 1
+        bits = np.abs(form).sum().bit_length()
+        self._limb_count = bits // LIMB_BITS + 1
+        # The highest limb decides nearly every subset, so it should be a full one.
+        self._form = form << (LIMB_BITS - bits % LIMB_BITS if bits >= LIMB_BITS else 0)
+        # No partial sum is longer than this, so single precision is often exact too.
+        self._dtype = np.float32 if bits <= 24 else np.float64
         self._limbs: dict[int, tuple[Any, Any]] = {}
 
     def __iter__(self) -> Iterator[list[int]]:
@@ -78,20 +82,23 @@ class SubsetSearch:
         """
         if level not in self._limbs:
             limb = self._form >> (self._limb_count - 1 - level) * LIMB_BITS
-            limb = (limb & (1 << LIMB_BITS) - 1 if level else limb).astype(float)
-            inside = _quadratic(self._second, limb[self._half :, self._half :])
-            self._limbs[level] = limb, np.column_stack([self._second, np.ones_like(inside), inside])
+            limb = (limb & (1 << LIMB_BITS) - 1 if level else limb).astype(self._dtype)
+            right = np.ones((self._second.shape[1] + 2, len(self._second)), self._dtype)
+            right[:-2] = self._second.T
+            right[-1] = _quadratic(self._second, limb[self._half :, self._half :])
+            self._limbs[level] = limb, right
         return self._limbs[level]
 
     def _left(self, level: int, rows: Any) -> Any:
         limb, half, subsets = self._limb(level)[0], self._half, self._first[rows]
-        across = subsets @ (limb[:half, half:] + limb[half:, :half].T)
-        inside = _quadratic(subsets, limb[:half, :half])
-        return np.column_stack([across, inside, np.ones_like(inside)])
+        left = np.ones((len(subsets), len(limb) - half + 2), self._dtype)
+        left[:, :-2] = subsets @ (limb[:half, half:] + limb[half:, :half].T)
+        left[:, -2] = _quadratic(subsets, limb[:half, :half])
+        return left
 
     def _candidates(self, left: Any, row_span: slice, column_span: slice) -> Iterator[list[int]]:
         """Yield the subsets of one tile that may be negative, the lowest first."""
-        values = left @ self._limb(0)[1][column_span].T
+        values = left @ self._limb(0)[1][:, column_span]
         if values.min() >= 0:
             return
         rows = row_span.start + np.arange(len(left))
@@ -105,7 +112,7 @@ class SubsetSearch:
             open_rows, open_columns = values.min(axis=1) < 0, values.min(axis=0) < 0
             rows, columns = rows[open_rows], columns[open_columns]
             values = np.minimum(values[open_rows][:, open_columns], 0) * 2.0**LIMB_BITS
-            values += self._left(level, rows) @ self._limb(level)[1][columns].T
+            values += self._left(level, rows) @ self._limb(level)[1][:, columns]
         while True:
             i, j = divmod(int(values.argmin()), len(columns))
             if values[i, j] >= 0:

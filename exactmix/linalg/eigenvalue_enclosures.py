@@ -8,6 +8,8 @@ sqrt(2) |M X - X H| / (least singular value of X). Floats only propose X and H.
 
 import math
 from collections.abc import Callable
+from functools import partial
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -23,23 +25,26 @@ _ROUNDING = 2.0**-52
 # Eigenvalues closer than this, relative to the largest entry, are refined together.
 _CLUSTER = 2.0**-24
 _GUARD_BITS = 64
+# How much sooner FLINT multiplies two balls inside a matrix than Python does outside.
+_DENSE_SPEEDUP = 10
 # Kahan's sqrt(2), over a singular value of at least sqrt(3/4), with room for rounding in the norms.
 _KAHAN = 2
+
+Product = Callable[[arb_mat], arb_mat]
 
 
 class Uncertified(Exception):
     """The float eigenvectors were too poor to certify anything."""
 
 
-def scalar_ball(value: Scalar, bits: int) -> arb:
-    """Return an enclosure of a scalar without free parameters, with this many correct bits."""
-    working = bits + 8
-    while True:
+def _accurate(value: Scalar, bits: int) -> arb:
+    """Enclose a non-zero scalar to nearly the current precision, whatever cancels in it."""
+    ball, working = ball_of(value), bits
+    while ball.rel_accuracy_bits() < bits - 8:
+        working *= 2
         with precision(working):
             ball = ball_of(value)
-        if ball.rel_accuracy_bits() >= bits:
-            return ball
-        working *= 2
+    return ball
 
 
 class BalancedSpectrum:
@@ -53,51 +58,54 @@ class BalancedSpectrum:
             seconds=4e-10 * size**3,
         )
         rows = [dict(matrix.row(i)) for i in range(size)]
-        # Many rational entries are equal, and each is enclosed once.
-        places: dict[object, int] = {}
-        self._distinct: list[tuple[Scalar, bool]] = []
-        starts, columns, kinds = [0], [], []
-        for i, row in enumerate(rows):
-            for j in row.keys() | {i}:
-                value = 1 - row.get(i, fmpq()) if i == j else row[j] * rows[j][i]
-                key = (value.p, value.q, i == j) if type(value) is fmpq else len(kinds)
-                if key not in places:
-                    places[key] = len(places)
-                    self._distinct.append((value, i == j))
-                kinds.append(places[key])
-                columns.append(j)
-            starts.append(len(columns))
-        self._starts, self._columns, self._kinds = map(np.array, (starts, columns, kinds))
+        self._diagonal = [1 - row.get(i, fmpq()) for i, row in enumerate(rows)]
+        pairs = [(i, j) for i, row in enumerate(rows) for j in row if i < j]
+        self._squares = [rows[i][j] * rows[j][i] for i, j in pairs]
+        lower, upper = np.array(pairs).T
+        # The row, the column, and the place in `_entries` of each entry of the symmetric matrix.
+        every, mirrored = np.arange(size), size + np.arange(len(pairs))
+        layout = np.hstack([(every,) * 3, (lower, upper, mirrored), (upper, lower, mirrored)])
+        self._rows, self._columns, self._places = layout[:, np.argsort(layout[0])]
+        self._is_dense = _DENSE_SPEEDUP * len(self._rows) > size**2
+        self._cost = min(len(self._rows), size**2 // _DENSE_SPEEDUP)
         with precision(_GUARD_BITS):
             entries, exponent, error = _to_floats(self._entries(_GUARD_BITS))
-            dense = np.zeros((size, size))
-            dense[np.repeat(np.arange(size), np.diff(starts)), columns] = entries[self._kinds]
-            self._floats = _FloatSpectrum(dense, exponent, error)
+        dense = np.zeros((size, size))
+        dense[self._rows, self._columns] = entries[self._places]
+        self._floats = _FloatSpectrum(dense, exponent, error)
 
     def guesses(self) -> list[float]:
         """Return every eigenvalue in floats, with no guarantee."""
         return [math.ldexp(value, self._floats.exponent) for value in self._floats.values]
 
+    def seconds(self, index: int, bits: int) -> float:
+        """Estimate the time that `enclose` takes."""
+        return self._floats.seconds(index, bits, self._cost)
+
     def enclose(self, index: int, bits: int = 0) -> arb:
         """Enclose one eigenvalue with a radius of at most about 2^-bits."""
         working = max(bits + self._floats.exponent, 0) + _GUARD_BITS
-        entries: list[Any] = []
+        with precision(working):
+            return self._floats.enclose(index, bits, lambda: self._product(working), self._cost)
+
+    def _product(self, bits: int) -> Product:
+        entries, size = np.array(self._entries(bits), object)[self._places], len(self._diagonal)
+        if self._is_dense:
+            dense = np.zeros((size, size), object)
+            dense[self._rows, self._columns] = entries
+            return partial(mul, arb_mat(dense.tolist()))
+        starts = np.searchsorted(self._rows, np.arange(size))
 
         def times(basis: arb_mat) -> arb_mat:
-            if not entries:
-                entries.append(np.array(self._entries(working), object)[self._kinds])
-            products = [
-                np.add.reduceat(entries[0] * column[self._columns], self._starts[:-1]).tolist()
-                for column in np.array(basis.transpose().tolist(), object)
-            ]
-            return arb_mat(products).transpose()
+            columns = np.array(basis.transpose().tolist(), object)
+            images = [np.add.reduceat(entries * x[self._columns], starts).tolist() for x in columns]
+            return arb_mat(images).transpose()
 
-        with precision(working):
-            return self._floats.enclose(index, bits, times, len(self._columns))
+        return times
 
     def _entries(self, bits: int) -> list[arb]:
-        balls = ((scalar_ball(value, bits), diagonal) for value, diagonal in self._distinct)
-        return [ball if diagonal else -ball.sqrt() for ball, diagonal in balls]
+        diagonal = [_accurate(value, bits) for value in self._diagonal]
+        return diagonal + [-_accurate(square, bits).sqrt() for square in self._squares]
 
 
 def _to_floats(balls: list[arb]) -> tuple[Any, int, float]:
@@ -106,11 +114,10 @@ def _to_floats(balls: list[arb]) -> tuple[Any, int, float]:
     exponent = int(exponent) + mantissa.bit_length()
     shrink = arb(2) ** -exponent
     scaled = [ball * shrink for ball in balls]
-    error = max(float(ball.rad()) for ball in scaled) + _ROUNDING
-    return np.array([float(ball) for ball in scaled]), exponent, error
+    return np.array([float(x) for x in scaled]), exponent, max(float(x.rad()) for x in scaled)
 
 
-def _norm_bound(matrix: arb_mat) -> arb:
+def norm_bound(matrix: arb_mat) -> arb:
     """Return an exact number that is at least the Frobenius norm."""
     sizes = [entry.abs_upper() for entry in matrix.entries()]
     with precision(30):
@@ -124,7 +131,7 @@ def _identity(size: int) -> arb_mat:
 class _FloatSpectrum:
     """A certified float decomposition of a symmetric matrix, given as `dense` * 2^exponent.
 
-    Each entry may be off by `error`, except that sparse rows are taken to have exact zeros.
+    Each entry is the rounded midpoint of a ball whose radius is at most `error`.
     """
 
     def __init__(self, dense: Any, exponent: int, error: float) -> None:
@@ -137,33 +144,35 @@ class _FloatSpectrum:
         skew = np.linalg.norm(gram) + _ROUNDING * size * np.linalg.norm(vectors) ** 2
         rounding = terms * _ROUNDING * (np.abs(dense).sum(axis=1).max() + np.abs(values).max())
         residual = np.linalg.norm(dense @ vectors - vectors * values) + rounding * math.sqrt(size)
-        # An entry that underflowed to 0 is not among the terms, and is tiny.
-        self._radius = float(
-            _KAHAN * residual + error * terms + size * (error - _ROUNDING + 1e-150)
-        )
+        # A rounded entry is off by a relative error, or by underflow.
+        self._radius = float(_KAHAN * residual + rounding + 2 * size * (error + 1e-150))
         if not (skew < 1 / 8 and self._radius < _CLUSTER / 8 and (np.diff(values) >= 0).all()):
             raise Uncertified
 
-    def enclose(
-        self, index: int, bits: int, times: Callable[[arb_mat], arb_mat], entries: int
-    ) -> arb:
-        """Enclose one eigenvalue, where `times` multiplies by the true matrix in balls."""
+    def seconds(self, index: int, bits: int, cost: int) -> float:
+        """Estimate the time of `enclose`, where the matrix times a vector costs so many products."""
+        length, size = bits + self.exponent, len(self.values)
+        if length < -math.log2(self._radius):
+            return 0
+        first, end = self._cluster(index)
+        products = (end - first) * (cost + 20 * size + size * (end - first) // 4)
+        return float(products * (length / 30) * 4e-7 * (1 + length / 2000) ** 1.6)
+
+    def enclose(self, index: int, bits: int, product: Callable[[], Product], cost: int) -> arb:
+        """Enclose one eigenvalue, where `product()` multiplies by the true matrix in balls."""
         scale, target = arb(2) ** self.exponent, arb(2) ** -bits
         coarse = arb(float(self.values[index]), self._radius) * scale
         if coarse.rad() <= target:
             return coarse
-        breaks = np.flatnonzero(np.diff(self.values) > _CLUSTER) + 1
-        first = int(breaks[breaks <= index].max(initial=0))
-        end = int(breaks[breaks > index].min(initial=len(self.values)))
-        count, length = end - first, bits + self.exponent
-        products = count * (entries + 20 * len(self.values) + len(self.values) * count // 4)
+        first, end = self._cluster(index)
+        count = end - first
         budget.require(
             f"an eigenvalue to {bits:,} bits",
-            seconds=products * (length / 30) * 4e-7 * (1 + length / 2000) ** 1.6,
-            memory=(entries + 8 * count * len(self.values)) * (100 + length // 8),
+            seconds=self.seconds(index, bits, cost),
+            memory=8 * (cost + count * len(self.values)) * (100 + (bits + self.exponent) // 8),
         )
-        target = min(target, scale * self._radius)
-        small, residual = self._refine(first, end, times, target / (2 * _KAHAN))
+        target = min(target, coarse.rad()) / (2 * _KAHAN)
+        small, residual = self._refine(first, end, product(), target)
         # The eigenvalues of M that go with those of `small` must be the ones of this cluster.
         ends = (_eigenvalue(small, k, 0) + arb(0, _KAHAN * residual) for k in (0, count - 1))
         low, high = (float(self.values[k]) for k in (first, end - 1))
@@ -171,9 +180,12 @@ class _FloatSpectrum:
             raise Uncertified
         return _eigenvalue(small, index - first, bits + 1) + arb(0, _KAHAN * residual)
 
-    def _refine(
-        self, first: int, end: int, times: Callable[[arb_mat], arb_mat], target: arb
-    ) -> tuple[arb_mat, arb]:
+    def _cluster(self, index: int) -> tuple[int, int]:
+        breaks = np.flatnonzero(np.diff(self.values) > _CLUSTER) + 1
+        first = breaks[breaks <= index].max(initial=0)
+        return int(first), int(breaks[breaks > index].min(initial=len(self.values)))
+
+    def _refine(self, first: int, end: int, times: Product, target: arb) -> tuple[arb_mat, arb]:
         """Improve a basis X of a cluster's invariant subspace. Return H and |M X - X H|."""
         basis = self._bases.get(first)
         if basis is None:
@@ -187,8 +199,8 @@ class _FloatSpectrum:
             small = (basis.transpose() * image).mid()
             small = ((small + small.transpose()) / 2).mid()
             remainder = image - basis * small
-            residual = _norm_bound(remainder)
-            if residual <= target and _norm_bound(basis.transpose() * basis - identity) < 1 / 4:
+            residual = norm_bound(remainder)
+            if residual <= target and norm_bound(basis.transpose() * basis - identity) < 1 / 4:
                 self._bases[first] = basis
                 return small, residual
             if not residual < previous / 2:
@@ -203,9 +215,11 @@ def _eigenvalue(matrix: arb_mat, index: int, bits: int) -> arb:
     """Enclose an eigenvalue of a small symmetric matrix, by spreading out its spectrum."""
     size, centre = matrix.nrows(), matrix[0, 0]
     spread = matrix - _identity(size) * centre
-    norm = _norm_bound(spread)
+    norm = norm_bound(spread)
     if norm.is_zero() or (bits and norm <= arb(2) ** -bits):
         return centre + arb(0, norm)
     floats, exponent, error = _to_floats(spread.entries())
     spectrum = _FloatSpectrum(floats.reshape(size, size), exponent, error)
-    return centre + spectrum.enclose(index, bits, lambda basis: spread * basis, size**2 // 8)
+    return centre + spectrum.enclose(
+        index, bits, lambda: partial(mul, spread), size**2 // _DENSE_SPEEDUP
+    )

@@ -10,7 +10,7 @@ the projector onto the generalised eigenspace, and Z_j = (P - a)^j Z_0.
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 from operator import add, mul
 from typing import Any
 
@@ -18,6 +18,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from exactmix import budget
 from exactmix.linalg.characteristic_symbolic import Monic
+from exactmix.linalg.once import once
 from exactmix.linalg.polynomials import Polynomial, ScalarPolynomial, inverse_modulo
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
@@ -37,7 +38,7 @@ class Resolvent:
         self._columns: dict[int, Column] = {}
         self._series: dict[Monic, Column] = {}
 
-    @cached_property
+    @once
     def exponents(self) -> Mapping[Monic, int]:
         """The power of each factor in m: a bound on the size of its Jordan blocks."""
         if self._diagonalisable:
@@ -79,7 +80,7 @@ class Resolvent:
         degree, size = len(factor) - 1, self.matrix.size
         if self.matrix.is_rational:
             # An inverse, such as that of m'(a), has coefficients as long as a resultant.
-            height = max(coefficient.height_bits() for coefficient in factor)
+            height = fmpq_poly(list(factor)).numer().height_bits()
             bits = degree * (height + 4 * size if degree == 1 else degree * (height + size))
             seconds = products * (1e-6 + 2e-10 * bits * math.log2(bits))
             budget.require(
@@ -88,7 +89,7 @@ class Resolvent:
         else:
             budget.require(job, seconds=products * degree**4 * size**2 * 1e-6)
 
-    @cached_property
+    @once
     def _annihilator(self) -> Polynomial:
         repeated = (factor for factor, power in self.exponents.items() for _ in range(power))
         return reduce(mul, (self.polynomial(list(factor)) for factor in repeated))

@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import mpmath
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import exactmix as em
-from exactmix.analyses.spectrum_blocks import blocks
+from exactmix.analyses import spectrum_blocks
 from tests import reference
 
 walk = em.Chain.from_graph
@@ -40,7 +41,7 @@ def precise_eigenvalues(chain):
 
 
 def was_listed(chain):
-    return any("factors" in vars(block) for block in blocks(chain))
+    return any("factors" in vars(block) for block in spectrum_blocks.blocks(chain))
 
 
 @pytest.mark.parametrize("kind", reference.KINDS)
@@ -199,6 +200,30 @@ def test_ising_gap_on_the_cycle(n):
     assert n > 3 or gap == expected
 
 
+@pytest.mark.parametrize("leak", [False, True])
+def test_the_radius_by_squaring_agrees_with_the_roots(monkeypatch, leak):
+    def gap():
+        rows = [[0, 1, 0, 0, 0], [0, 1, em.exp(1), 0, 0], [1, 0, 0, 3, 0], [1, 0, 0, 0, int(leak)]]
+        return em.absolute_spectral_gap(
+            em.Chain.from_weights([*rows, [0, 0, 0, 1 - leak, int(leak)]])
+        )
+
+    expected = gap()
+    monkeypatch.setattr(spectrum_blocks, "_FORMULA_SECONDS", 0)
+    found = pickle.loads(pickle.dumps(gap()))
+    assert "lambda_*" in repr(found) and f"{found:.30f}" == f"{expected:.30f}"
+
+
+def test_threads_agree():
+    def digits(k):
+        return f"{em.eigenvalue(chain, k):.{20 * k}f}"
+
+    chain, ranks = walk(nx.path_graph(24)), range(2, 10)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(digits, ranks))
+    assert found == [f"{em.cos(em.PI * (k - 1) / 23):.{20 * k}f}" for k in ranks]
+
+
 def test_a_rational_gap_at_irrational_values():
     gap = em.spectral_gap(em.Chain.from_weights([[1, em.exp(1), 2, 3, 4]] * 5))
     assert isinstance(gap, Fraction) and gap == 1
@@ -219,6 +244,15 @@ def test_spectral_bounds_enclose_the_truth(kind):
                 <= (em.mixing_time(chain, "1/10") if em.is_aperiodic(chain) else math.inf)
                 <= upper
             )
+
+
+def test_spectral_bounds_without_a_list_or_with_transient_states():
+    cube = em.lazy(em.families.hypercube(100))
+    assert em.spectral_mixing_bounds(cube) == (99 * em.log(2), 100 * em.log(2**102))
+    assert em.spectral_distance_bounds(em.families.coupon_collector(2), 3) == (
+        Fraction(1, 16),
+        math.inf,
+    )
 
 
 def test_a_job_past_the_limits_is_refused():
