@@ -110,7 +110,10 @@ def family(spec: str) -> Callable[..., "em.Chain"]:
     build = getattr(em.families, name.replace("-", "_"))
     signature = inspect.signature(build)
     texts = [text.strip() for text in listed.split(",") if text.strip()]
-    named = dict(map(str.strip, text.split("=", 1)) for text in texts if "=" in text)
+    named = {
+        key.strip(): value.strip()
+        for key, value in (text.split("=", 1) for text in texts if "=" in text)
+    }
 
     def member(*leading: Any) -> "em.Chain":
         try:
@@ -163,6 +166,8 @@ def _adjusted(chain: "em.Chain", lazy: bool, values: list[str] | None) -> "em.Ch
 
 def load_family(spec: str, lazy: bool, values: list[str] | None) -> Callable[[Any], "em.Chain"]:
     """Return a family as a function of n: its first argument, or wherever the spec says `n`."""
+    if os.path.isfile(spec):
+        raise InvalidInput(f"--n needs a family, and {brief(spec)} is a file with one chain")
     build = family(spec)
     name, _, listed = spec.partition(":")
     placeholder = re.compile(r"\bn\b(?!\s*=)")
@@ -180,7 +185,7 @@ def load_family(spec: str, lazy: bool, values: list[str] | None) -> Callable[[An
 def output_format(
     choices: Iterable[str], format: str | None, output: Path | None, *, strict: bool = False
 ) -> str:
-    """Return the format that is named, or that the file's suffix stands for, or the first choice."""
+    """Return the format that is named, or that the suffix stands for, or else the first."""
     known = list(map(str, choices))
     if output is not None and not output.parent.is_dir():
         raise InvalidInput(f"there is no folder {output.parent} to write {output.name} in")

@@ -78,11 +78,13 @@ def table(
     subject: Any
     if n is None:
         subject = common.load_chain(source, lazy, counts, columns, file_format, sheet, values)
+    elif counts or columns or file_format or sheet:
+        raise InvalidInput("the file options do not apply to a family")
     else:
         subject = common.load_family(source, lazy, values)
     cells = len(quantity)
-    for name, values in (("n", n), ("t", t)):
-        cells *= 1 if values is None else len(read_range(values, name))
+    for name, span in (("n", n), ("t", t)):
+        cells *= 1 if span is None else len(read_range(span, name))
     with common.progress_bar("computing", cells) as show_progress:
         found = building.table(subject, quantity, n=n, t=t, progress=show_progress).rounded(digits)
     if guess:

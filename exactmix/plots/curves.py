@@ -115,12 +115,14 @@ def distance(
     top = 1.04 * max(1, *values)
     if log:
         ax.set_yscale("log")
-        ax.set_ylim(min((x for x in values if x > 0), default=1) / 4, 1.4 * top)
+        ax.set_ylim(
+            min((x for x in values if x > 0), default=1) / 4, min(ax.get_ylim()[1], 1e6 * top)
+        )
     else:
         ax.set_ylim(0, top)
     ax.set(xlim=(0, times[-1]), xlabel="time $t$", ylabel=_LABELS[metric])
     ax.locator_params(axis="x", integer=isinstance(chain, Chain))
-    ax.legend(frameon=False, loc="lower left" if log else "best")
+    ax.legend(edgecolor="none", framealpha=0.9)
     return ax
 
 

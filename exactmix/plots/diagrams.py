@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 from exactmix import budget
@@ -21,9 +21,12 @@ __all__ = ["diagram"]
 
 _MOST_STATES = 64
 _MOST_ARROWS = 400
+_LAYOUT_TRIES = 6
 _RADIUS = 0.19
-_BEND = 0.2
+_BEND = 0.34
 _INCHES_PER_UNIT = 1.15
+# The part of a new figure that its axes take up, until the layout is settled.
+_AXES_SHARE = 0.775
 _WIDEST_INCHES = 16
 _LONGEST_LABEL = 14
 _FILL = "#e7f1f8"
@@ -56,7 +59,9 @@ def diagram(
     arrows = {(i, j): value for i, j in pairs if (value := chain[states[i], states[j]]) != 0}
     _require_readable(len(arrows), _MOST_ARROWS, "transitions")
     labels = {pair: _label(value, digits) for pair, value in arrows.items()}
-    places = _spaced(_layout(size, arrows) if positions is None else _given(positions, states))
+    places = _spaced(
+        _layout(size, arrows) if positions is None else _given(positions, states), arrows
+    )
 
     margin = 0.7
     xs, ys = [z.real for z in places], [z.imag for z in places]
@@ -68,7 +73,7 @@ def diagram(
     ax.set_axis_off()
     box = ax.get_position().transformed(ax.figure.transSubfigure)
     # Text and lines are sized in points, so they have to follow the room that the axes have.
-    scale = min(1.2, box.width / width / ax.figure.dpi / _INCHES_PER_UNIT / 0.775)
+    scale = min(1.2, box.width / width / ax.figure.dpi / _INCHES_PER_UNIT / _AXES_SHARE)
     for (i, j), label in labels.items():
         if i == j:
             near = {k for pair in arrows if i in pair for k in pair} - {i}
@@ -123,19 +128,40 @@ def _layout(size: int, arrows: Arrows) -> list[complex]:
     is_dense = graph.number_of_edges() > size * (size - 1) / 3
     if is_dense or (is_ring and size <= 16) or not nx.is_connected(graph):
         return [1j * cmath.exp(-2j * math.pi * i / size) for i in range(size)]
-    return [complex(*point) for _, point in sorted(nx.kamada_kawai_layout(graph).items())]
+    # Relaxing can end in a tangle, so take the clearest of several tries.
+    starts = (nx.spring_layout(graph, seed=seed) for seed in range(_LAYOUT_TRIES))
+    relaxed = (nx.kamada_kawai_layout(graph, pos=start) for start in starts)
+    layouts = (_levelled([complex(*found[i]) for i in range(size)]) for found in relaxed)
+    return max(layouts, key=lambda places: _clearance(places, list(graph.edges)))
 
 
-def _spaced(places: list[complex]) -> list[complex]:
+def _levelled(places: list[complex]) -> list[complex]:
+    """Turn a layout about its centre so that it is wide, with the first state on the left."""
+    centred = [z - sum(places) / len(places) for z in places]
+    turned = [z * cmath.exp(-0.5j * cmath.phase(sum(z * z for z in centred))) for z in centred]
+    return turned if turned[0].real <= 0 else [-z for z in turned]
+
+
+def _clearance(places: list[complex], edges: list[tuple[int, int]]) -> float:
+    """Measure how far the states keep from each other and from the middles of the edges."""
+    middles = [(places[i] + places[j]) / 2 for i, j in edges]
+    gap = min(abs(a - b) for a, b in combinations(places, 2))
+    gap = min(gap, 2 * min(abs(z - middle) for z in places for middle in middles))
+    return gap / sum(abs(places[i] - places[j]) for i, j in edges)
+
+
+def _spaced(places: list[complex], arrows: Arrows) -> list[complex]:
+    """Scale a layout until each arrow has room for its label and no two states touch."""
+    shortest = min((abs(places[i] - places[j]) for i, j in arrows if i != j), default=math.inf)
     nearest = min((abs(a - b) for a, b in combinations(places, 2)), default=1)
     # Arrows that cross the inside of a figure need more room than those along a line.
     room = 1.0 if all(z.imag == places[0].imag for z in places) else 1.25
-    return [z * room / nearest for z in places]
+    return [z * max(room / shortest, 0.85 / nearest) for z in places]
 
 
 def _bezier(controls: list[complex], share: float) -> complex:
     while len(controls) > 1:
-        controls = [a + share * (b - a) for a, b in zip(controls, controls[1:])]
+        controls = [a + share * (b - a) for a, b in pairwise(controls)]
     return controls[0]
 
 
@@ -149,11 +175,11 @@ def _outside(controls: list[complex]) -> list[complex]:
 def _arc(
     tail: complex, head: complex, is_two_way: bool, others: list[complex]
 ) -> tuple[list[complex], complex]:
-    """Return the points of an arrow, bent to clear its opposite and other states, and its label's."""
+    """Trace an arrow, bent to clear its opposite and the other states, and place its label."""
     length = abs(head - tail)
     left = (head - tail) / length * 1j
     for bend in (1, 2.5, 4) if is_two_way else (0, 2.5, -2.5, 4):
-        controls = [tail, (tail + head) / 2 + left * bend * _BEND * 1.7, head]
+        controls = [tail, (tail + head) / 2 + left * bend * _BEND, head]
         path = _outside(controls)
         if all(abs(z - other) > 1.3 * _RADIUS for z in path[::8] for other in others):
             break
@@ -162,7 +188,7 @@ def _arc(
 
 
 def _loop(place: complex, neighbours: list[complex]) -> tuple[list[complex], complex]:
-    """Return the points of a loop in the widest gap between the arrows, and its label's."""
+    """Trace a loop in the widest gap between the arrows, and place its label."""
     taken = [(z - place) / abs(z - place) for z in neighbours]
     directions = (1j * cmath.exp(2j * math.pi * k / 24) for k in range(24))
     out = max(directions, key=lambda d: round(min((abs(d - z) for z in taken), default=0), 6))
@@ -199,10 +225,10 @@ def _draw_state(ax: Any, state: State, place: complex, scale: float) -> None:
 
     centre = place.real, place.imag
     ax.add_patch(Circle(centre, _RADIUS, facecolor=_FILL, edgecolor=BLUE, linewidth=1.2 * scale))
-    text = clipped(one_line(state_text(state)), 40)
+    text = clipped(one_line(state_text(state)), 40) or '""'
     if isinstance(state, tuple):
         text = text.replace(", ", ",").strip("()")
-    size = max(5.5, min(11, 42 / max(len(text), 1))) * scale
+    size = max(5.5, min(11, 38 / max(len(text), 1))) * scale
     _write(ax, place, text, size=size, parse_math=False)
 
 

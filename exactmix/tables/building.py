@@ -14,7 +14,7 @@ from exactmix.formatting.states import state_text
 from exactmix.tables.arguments import read_range
 from exactmix.tables.cells import Missing
 from exactmix.tables.core import Table
-from exactmix.tables.quantities import Quantity, read_quantity
+from exactmix.tables.quantities import Quantity, Ranges, read_quantity
 from exactmix.tables.results import result_table
 
 __all__ = ["table"]
@@ -53,7 +53,7 @@ def table(
     if quantities is None and n is None and t is None:
         return result_table(source)
     ranges = {name: read_range(x, name) for name, x in (("n", n), ("t", t)) if x is not None}
-    chosen = _read_quantities(quantities, set(ranges))
+    chosen = _read_quantities(quantities, ranges)
     if not (isinstance(source, Chain | RateChain) if n is None else callable(source)):
         raise InvalidInput(
             "give a family (a function from n to a chain) with n, or a chain without n; "
@@ -87,7 +87,7 @@ def table(
     return _assembled(variable, variable, ranges[variable], list(_spread(columns)))
 
 
-def _read_quantities(quantities: Any, variables: set[str]) -> list[Quantity]:
+def _read_quantities(quantities: Any, variables: Ranges) -> list[Quantity]:
     if isinstance(quantities, Mapping):
         chosen = [
             read_quantity(each, variables)._replace(name=name, symbol=None)

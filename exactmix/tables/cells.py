@@ -9,6 +9,7 @@ from exactmix.formatting.escaping import escape_latex
 from exactmix.formatting.states import clipped, state_text
 from exactmix.formatting.text import format, latex, shorten
 from exactmix.numbers.real import ExactNumber
+from exactmix.numbers.real_text import decimal_latex
 
 __all__ = ["Missing"]
 
@@ -25,6 +26,10 @@ class Missing:
     """
 
     reason: str
+
+
+class Digits(str):
+    """A decimal that has been written already, and is still to be set as a number."""
 
 
 def is_number(value: Any) -> bool:
@@ -54,6 +59,8 @@ def cell_latex(value: Any, digits: int | None = None) -> str:
     """Write a cell for LaTeX's text mode."""
     if isinstance(value, Missing):
         return "---"
+    if isinstance(value, Digits):
+        return f"${decimal_latex(value)}$"
     return f"${latex(value, digits)}$" if is_number(value) else escape_latex(cell_text(value))
 
 

@@ -75,7 +75,8 @@ class Table:
         return [
             one_line(
                 f"{column} is missing at {self.columns[0] or 'row'} = "
-                f"{', '.join(labels[:_NAMED_ROWS])}{', ...' * (len(labels) > _NAMED_ROWS)}: {reason}"
+                f"{', '.join(labels[:_NAMED_ROWS])}{', ...' * (len(labels) > _NAMED_ROWS)}: "
+                f"{reason}"
             )
             for (column, reason), labels in found.items()
         ]
@@ -136,7 +137,7 @@ class Table:
             for name, symbol in zip(self.columns, self._symbols())
         ]
         footer = "".join(
-            f"\n\\smallskip\n{heading[self._place(name)]}: "
+            f"\n\\smallskip\\noindent\n{heading[self._place(name)]}: "
             f"{guess.sentence(f'${guess.to_latex()}$', escape_latex)}\n"
             for name, guess in self.guesses
         )

@@ -7,7 +7,7 @@ coefficients, and all the others have to agree.
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ class Guess:
     """
 
     kind: str | None
-    """One of "polynomial", "rational function" and "linear recurrence", or None."""
+    """What fits, such as "polynomial", "rational function" or "linear recurrence"; or None."""
     formula: Any = None
     """A sympy expression for a(n); for a recurrence, only if its roots are rational."""
     recurrence: Any = None
@@ -130,10 +130,21 @@ def guess_formula(terms: Any, *, first: int = 1, variable: str = "n", confirm: i
         return Guess(None, remark="not every term is a rational number")
     points = [to_fmpq(Fraction(n)) for n in known]
     is_spaced = len({b - a for a, b in pairwise(points)}) <= 1
-    for shape in _shapes(len(points), confirm, is_spaced):
-        if polynomials := _fit(shape, points, numbers):
-            left_out = "missing terms left out" * (len(known) < len(terms))
-            return _guess(shape, polynomials, points, numbers, variable, left_out)
+    shapes = list(_shapes(len(points), confirm, is_spaced))
+    remark = "missing terms left out" * (len(known) < len(terms))
+
+    def guesses(values: list[Any]) -> Iterator[Guess]:
+        for shape in shapes:
+            if polynomials := _fit(shape, points, values):
+                yield _guess(shape, polynomials, points, values, variable, remark)
+
+    for guess in guesses(numbers):
+        return guess
+    # A probability such as 1/(2^n - 1) is simple only upside down.
+    for guess in guesses([1 / x for x in numbers]) if all(numbers) else ():
+        if guess.formula is not None:
+            kind = "linear recurrence for the reciprocal"
+            return replace(guess, kind=kind, formula=1 / guess.formula, recurrence=None)
     tried = "polynomial, rational function or linear recurrence"
     if not is_spaced:
         tried = "polynomial or rational function"

@@ -3,7 +3,7 @@
 import difflib
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, wraps
 from typing import Any, NamedTuple
 
@@ -25,10 +25,13 @@ from exactmix.analyses import (
     structure,
     trajectories,
 )
+from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, TooLarge, brief
 from exactmix.numbers.scalars import Number, export
 from exactmix.tables.arguments import Known, parse_number, parse_state, parse_states, split_list
+
+Ranges = Mapping[str, Sequence[Any]]
 
 
 class Quantity(NamedTuple):
@@ -55,6 +58,24 @@ def _relaxations(chain: Chain, eps: Any = "1/4", start: Any = None, metric: str 
 
 def _weak_l2_product(chain: Chain, eps: Any = 1, start: Any = None) -> Number:
     return cutoff.weak_l2_cutoff(lambda _: chain, [0], eps, start)[0].product
+
+
+@cached
+def _swept(chain: Chain, horizon: int, start: Any, metric: str) -> list[Number] | None:
+    try:
+        return mixing.distances(chain, horizon, start, metric)
+    except TooLarge:
+        return None
+
+
+def _distance(horizon: int, chain: Chain, t: int, start: Any = None, metric: str = "tv") -> Number:
+    """Read d(t) off one pass through all the times of a table, if that is within the limits."""
+    curve = _swept(chain, horizon, start, metric) if isinstance(chain, Chain) else None
+    return mixing.distance(chain, t, start, metric) if curve is None else curve[t]
+
+
+def _is_dense(times: Sequence[Any]) -> bool:
+    return all(type(t) is int and 0 <= t < 4 * len(times) for t in times)
 
 
 def _stationary(chain: Chain, state: Any = None) -> Any:
@@ -174,7 +195,7 @@ def _symbol(name: str, texts: Mapping[str, str]) -> str | None:
     return f"{_SYMBOLS[name]}({texts[usual]})" if is_plain else None
 
 
-def _from_text(spec: str, variables: set[str]) -> Quantity:
+def _from_text(spec: str, variables: Ranges) -> Quantity:
     name, _, listed = spec.partition(":")
     name = name.strip().lower().replace("_", "-")
     if name not in NAMED:
@@ -195,12 +216,15 @@ def _from_text(spec: str, variables: set[str]) -> Quantity:
     required = {key for key, p in parameters.items() if p.default is p.empty}
     if len(positional) > len(free) or not required <= set(texts) <= set(parameters):
         raise InvalidInput(f"cannot read the quantity {brief(spec)}; write {usage(name)}")
+    function = NAMED[name]
+    if name == "distance" and texts["t"] == "t" and _is_dense(variables.get("t", [None])):
+        function = partial(_distance, max(variables["t"]))
 
     def value(chain: Chain, known: Known) -> Any:
         # A chain in continuous time has the states of its uniformised chain.
         steps = getattr(chain, "uniformised", [chain])[0]
         given = {key: _argument(parameters[key], text, steps, known) for key, text in texts.items()}
-        return NAMED[name](chain, **given)
+        return function(chain, **given)
 
     return Quantity(spec.strip(), _symbol(name, texts), value)
 
@@ -209,14 +233,14 @@ def _call(function: Callable[..., Any], wanted: set[str], chain: Chain, known: K
     return function(chain, **{key: known[key] for key in wanted})
 
 
-def read_quantity(given: Any, variables: set[str]) -> Quantity:
+def read_quantity(given: Any, variables: Ranges) -> Quantity:
     """Read a name with arguments, or a function of the chain that may also take `n` and `t`."""
     if isinstance(given, str):
         return _from_text(given, variables)
     if not callable(given):
         raise InvalidInput(f"a quantity is a name or a function of a chain, not {brief(given)}")
     signature, name = inspect.signature(given), _name(given)
-    wanted = variables & set(list(signature.parameters)[1:])
+    wanted = variables.keys() & set(list(signature.parameters)[1:])
     try:
         signature.bind(None, **dict.fromkeys(wanted))
     except TypeError as error:

@@ -12,7 +12,7 @@ from exactmix.formatting.escaping import escape_latex, escape_markdown, one_line
 from exactmix.formatting.states import clipped, json_keys, state_text
 from exactmix.formatting.text import format
 from exactmix.numbers.real import ExactNumber
-from exactmix.tables.cells import cell_json, cell_text
+from exactmix.tables.cells import Digits, cell_json, cell_text
 from exactmix.tables.core import Table
 from exactmix.tables.layouts import as_text
 from exactmix.tables.survey import Survey
@@ -59,6 +59,7 @@ _CLASSES = ("communicating_classes", "closed_classes", "transient_states")
 _DECIMAL_DIGITS = 6
 _LISTED_STATES = 12
 _WIDTH = 96
+_LONGEST_FORM = 80
 # A refusal ends with advice for Python; a document gives its own, once.
 _ADVICE = re.compile(r" (These work without|To raise the limit).*")
 
@@ -101,7 +102,16 @@ def _sets(sets: list[list[Any]]) -> str:
 def _decimal(value: Any, digits: int | None) -> str:
     is_long = isinstance(value, Fraction) and value.denominator > 1
     is_wanted = digits is None and (is_long or isinstance(value, ExactNumber))
-    return format(value, _DECIMAL_DIGITS) if is_wanted else ""
+    return Digits(format(value, _DECIMAL_DIGITS)) if is_wanted else ""
+
+
+def _readable(value: Any, digits: int | None) -> Any:
+    """Replace a root of a long polynomial by its first digits, which end in dots."""
+    if digits is None and isinstance(value, ExactNumber):
+        text = format(value)
+        if len(text) > _LONGEST_FORM or "..." in text:
+            return Digits(value)
+    return value
 
 
 def _facts(survey: Survey, keys: list[str]) -> Iterator[tuple[str, Any]]:
@@ -150,11 +160,12 @@ def _listing(survey: Survey, keys: list[str], most: int, digits: int | None) -> 
         names = {"class": "closed class", "mass": "its stationary distribution", **names}
     labels = next(iter(columns.values()), ())
     rows = [(x, *(column[x] for column in columns.values())) for x in islice(labels, most)]
+    rows = [tuple(_readable(x, digits) for x in row) for row in rows]
     heading = ["state", *names.values()]
     if "eigenvalues" in columns:
         heading = ["eigenvalue", "multiplicity"]
         if digits is not None:
-            rows = [(format(x, digits), count) for x, count in rows]
+            rows = [(Digits(format(x, digits)), count) for x, count in rows]
     for k in [0] if "eigenvalues" in columns else range(len(heading) - 1, 0, -1):
         decimals = [_decimal(row[k], digits) for row in rows]
         if any(decimals):
@@ -187,8 +198,9 @@ class _Writer:
         return f"{one_line(text)}\n{'=-'[level - 1] * min(len(text), _WIDTH)}\n"
 
     def section(self, title: str, body: list[str]) -> list[str]:
+        between = "\n\\medskip\\noindent\n" if self.kind == "latex" else "\n"
         gap = "\n" * (self.kind != "text")
-        return [self.title(title, 2) + gap + "\n".join(body)] if body else []
+        return [self.title(title, 2) + gap + between.join(body)] if body else []
 
     def paragraph(self, text: str) -> str:
         if self.kind == "text":
@@ -201,6 +213,7 @@ class _Writer:
         return table.to_text(self.short) if self.kind == "text" else table.render(self.kind)
 
     def facts(self, facts: list[tuple[str, Any]]) -> str:
+        facts = [(name, _readable(value, self.digits)) for name, value in facts]
         rows = [(name, value, _decimal(value, self.digits)) for name, value in facts]
         if self.kind != "text":
             width = 3 if any(about for _, _, about in rows) else 2

@@ -1,0 +1,96 @@
+import sys
+
+import networkx as nx
+import pytest
+
+import exactmix as em
+
+matplotlib = pytest.importorskip("matplotlib")
+families = em.families
+
+
+@pytest.fixture
+def ax():
+    from matplotlib.figure import Figure
+
+    return Figure().subplots()
+
+
+def lines(ax):
+    return {line.get_label(): dict(zip(*line.get_data())) for line in ax.lines}
+
+
+def test_the_curve_is_the_distance_and_lies_between_the_bounds(ax):
+    chain = em.lazy(families.cycle(7))
+    assert em.plots.distance(chain, 20, ax=ax) is ax
+    drawn = lines(ax)
+    assert drawn["$d(t)$"] == {t: float(em.distance(chain, t)) for t in range(21)}
+    lower, upper = drawn["spectral lower bound"], drawn["spectral upper bound"]
+    assert all(lower[t] <= d <= upper[t] for t, d in drawn["$d(t)$"].items())
+
+
+def test_a_stated_start_has_no_lower_bound(ax):
+    em.plots.distance(families.cycle(5), start=0, log=True, ax=ax)
+    assert "spectral lower bound" not in lines(ax)
+
+
+def test_a_periodic_chain_is_drawn_although_it_never_mixes(ax):
+    em.plots.distance(families.cycle(4), ax=ax)
+    assert lines(ax)["$d(t)$"][30] == 0.5
+
+
+def test_a_long_curve_is_sampled_exactly(ax):
+    chain = families.two_state("1/500", "1/500")
+    em.plots.distance(chain, 800, bounds=False, ax=ax)
+    assert lines(ax)["$d(t)$"][400] == float(em.distance(chain, 400))
+
+
+def test_profiles_are_scaled_by_the_mixing_time(ax):
+    em.plots.cutoff(families.riffle_shuffle, "26,52", ax=ax)
+    assert lines(ax)["n = 52"][7 / 8] == pytest.approx(0.334, abs=5e-4)
+
+
+def test_a_real_spectrum_shows_multiplicities(ax):
+    em.plots.spectrum(em.Chain.from_graph(nx.petersen_graph()), ax=ax)
+    assert ax.collections[1].get_offsets().tolist() == [[1, 1], [1 / 3, 5], [-2 / 3, 4]]
+
+
+def test_a_complex_spectrum_lies_in_the_plane(ax):
+    em.plots.spectrum(families.cycle(4, 1), ax=ax)
+    assert sorted(ax.collections[0].get_offsets().tolist()) == [[-1, 0], [0, -1], [0, 1], [1, 0]]
+
+
+def test_a_diagram_draws_names_as_text(ax):
+    names = [r"$\nosuchcommand$", "a_b & c"]
+    em.plots.diagram(em.Chain([["1/3", "2/3"], [1, 0]], names), ax=ax)
+    ax.figure.draw_without_rendering()
+    assert {x.get_text() for x in ax.texts} == {*names, r"$\frac{1}{3}$", r"$\frac{2}{3}$", "1"}
+
+
+@pytest.mark.parametrize(
+    ("chain", "arrows"),
+    [
+        (em.Chain([[1]]), 1),
+        (em.Chain([[1, 0], [0, 1]]), 2),
+        (families.hypercube(3), 24),
+        (em.RateChain([[0, 2], [0, 0]]), 1),
+    ],
+)
+def test_a_diagram_has_an_arrow_for_each_transition(chain, arrows, ax):
+    em.plots.diagram(chain, ax=ax)
+    assert len(ax.patches) == arrows + chain.size
+
+
+def test_what_cannot_be_drawn_is_refused(ax):
+    with pytest.raises(em.TooLarge, match="unreadable"):
+        em.plots.diagram(families.hypercube(100), ax=ax)
+    with pytest.raises(em.InvalidInput, match="its own"):
+        em.plots.diagram(families.cycle(2), {0: (0, 0), 1: (0, 0)}, ax=ax)
+    with pytest.raises(em.Undefined, match="values"):
+        em.plots.spectrum(families.two_state(), ax=ax)
+
+
+def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(em.ExactmixError, match=r"exactmix\[plot\]"):
+        em.plots.spectrum(families.cycle(3))
