@@ -150,7 +150,7 @@ class _FloatSpectrum:
             raise Uncertified
 
     def seconds(self, index: int, bits: int, cost: int) -> float:
-        """Estimate the time of `enclose`, where the matrix times a vector costs so many products."""
+        """Estimate the time of `enclose`, given the products in one matrix times a vector."""
         length, size = bits + self.exponent, len(self.values)
         if length < -math.log2(self._radius):
             return 0

@@ -4,11 +4,13 @@ import math
 import operator
 from collections.abc import Sequence
 
-from flint import fmpq, fmpq_poly, fmpz_poly
+from flint import acb, fmpq, fmpq_poly, fmpz_poly
 
 from exactmix import budget
 from exactmix.numbers import real_arithmetic as arithmetic, real_decisions as decisions
+from exactmix.numbers.algebraic_roots import Root
 from exactmix.numbers.algebraic_terms import (
+    Compound,
     Element,
     Reduction,
     chosen_operands,
@@ -29,6 +31,8 @@ def is_algebraic_zero(node: Node) -> bool:
     term = reduction.term(node)
     if isinstance(term, Element):
         return bool(term.polynomial.is_zero())
+    if term.is_sum and (related := _relates_two_roots(term)) is not None:
+        return related
     degree = degree_bound(term.size.field)
     needed = term.size.above * (degree - 1) + term.size.below + 1
     bits = 4 * decisions.TIE_BITS
@@ -46,6 +50,36 @@ def is_algebraic_zero(node: Node) -> bool:
         )
         bits = max(2 * bits, needed + 64) if 16 * bits > needed else 8 * bits
     return False
+
+
+def _relates_two_roots(total: Compound) -> bool | None:
+    """Decide a x + b y + c = 0 for two roots x and y, or return None for any other sum.
+
+    The eigenvalues of a chain and of its lazy version are related so, at any degree.
+    """
+    slopes, constant = {}, fmpq()
+    for part, weight in total.parts.items():
+        if not isinstance(part, Element) or part.polynomial.degree() > 1:
+            return None
+        constant += weight * part.polynomial[0]
+        if part.polynomial.degree() == 1:
+            slopes[part.generator] = weight * part.polynomial[1]
+    roots = [each for each in slopes if isinstance(each, Root)]
+    if not len(slopes) == len(roots) == 2:
+        return None
+    x, y = roots
+    shift, scale = -constant / slopes[y], -slopes[x] / slopes[y]
+    if modulus(y)(fmpq_poly([shift, scale])) % modulus(x):
+        return False
+    # So shift + scale * x is y or a conjugate of y, and these lie in disjoint balls.
+    bits = 64
+    while True:
+        with precision(bits):
+            image = acb(x.ball(bits)) * scale + shift
+        near = [k for k, each in enumerate(y.family.balls) if image.overlaps(acb(each))]
+        if len(near) == 1:
+            return near == [y.index]
+        bits *= 2
 
 
 def as_rational(node: Node) -> fmpq | None:

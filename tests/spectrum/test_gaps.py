@@ -8,9 +8,11 @@ import mpmath
 import networkx as nx
 import numpy as np
 import pytest
+from flint import fmpq, fmpq_poly, fmpz_poly
 
 import exactmix as em
 from exactmix.analyses import spectrum_blocks
+from exactmix.numbers.algebraic import polynomial_roots
 from tests import reference
 
 walk = em.Chain.from_graph
@@ -212,6 +214,20 @@ def test_the_radius_by_squaring_agrees_with_the_roots(monkeypatch, leak):
     monkeypatch.setattr(spectrum_blocks, "_FORMULA_SECONDS", 0)
     found = pickle.loads(pickle.dumps(gap()))
     assert "lambda_*" in repr(found) and f"{found:.30f}" == f"{expected:.30f}"
+
+
+def test_laziness_halves_a_gap_of_high_degree():
+    chain = walk(nx.connected_watts_strogatz_graph(70, 4, 0.3, seed=1))
+    with em.limits(memory=10**7):
+        assert em.spectral_gap(chain) == 2 * em.spectral_gap(em.lazy(chain))
+
+
+def test_nearly_related_roots_are_told_apart():
+    # Two roots of x^5 - 2 (10^30 x - 1)^2 differ by about 10^-105.
+    polynomial = fmpz_poly([0, 1]) ** 5 - 2 * fmpz_poly([-1, 10**30]) ** 2
+    (x, _), (y, _), *_ = polynomial_roots(polynomial)
+    (doubled, _), *_ = polynomial_roots(fmpq_poly(polynomial)(fmpq_poly([0, fmpq(1, 2)])))
+    assert doubled == 2 * x and doubled != 2 * y and doubled != 2 * x + Fraction(1, 10**200)
 
 
 def test_threads_agree():
