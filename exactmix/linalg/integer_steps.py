@@ -1,4 +1,4 @@
-"""Three ways to multiply integer rows by a power of a sparse matrix, each with its cost.
+"""Ways to multiply integer rows by a power of a sparse matrix, each with its cost.
 
 The costs are rough seconds, from counts alone. They choose the method and feed the budget.
 """
@@ -11,7 +11,7 @@ from math import lcm, log2
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat, fmpz_poly
 from numpy.typing import NDArray
 
 from exactmix.linalg.sparse import SparseMatrix
@@ -19,6 +19,8 @@ from exactmix.linalg.sparse import SparseMatrix
 Array = NDArray[Any]
 LIMB_BITS = 32
 CACHED_LIMBS = 64_000
+# Horner's rule takes this many coefficients at a time.
+HORNER_STRIDE = 100
 
 
 class Plan(NamedTuple):
@@ -82,13 +84,18 @@ class IntegerMatrix:
         mean = bits + self.bits * t / 2
         if n <= 12 and mean < 1000:
             return Plan(2e-5, n * n, self._by_power)
-        each = 2e-7 + multiplication_seconds(mean, self.bits)
+        each = 2e-7 + 2 * multiplication_seconds(mean, self.bits)
         seconds = 5e-5 + t * count * (5e-6 + entries * each)
         plans = [Plan(seconds, 2 * count * n + entries, self._by_sparse_steps)]
         if seconds > 1e-3 and self._steps_per_carry:
             passes = entries + 4 * n / self._steps_per_carry
             seconds = t * (2e-5 + count * passes * (mean / LIMB_BITS + 2) * 8e-10)
             plans.append(Plan(seconds + count * n * 5e-7, (2 * count + 10) * n, self._by_limbs))
+        if t > 2 * n > 200 and self._is_tridiagonal:
+            final = bits + log2(self._growth) * t
+            horner = self.plan(count, final, n).seconds + n * n * n * self.bits * 5e-11
+            alive = (30 + 3 * count) * n
+            plans.append(Plan(horner + n * final * 4e-8, alive, self._by_remainder))
         squaring = n * n * 3e-8
         for level in range(int(t).bit_length()):
             width = self.bits * 2**level
@@ -137,6 +144,54 @@ class IntegerMatrix:
             return 0
         growth = max(2, int(self._words.sum(axis=1).max()))
         return sum(growth**steps <= 1 << (LIMB_BITS - 1) for steps in range(1, LIMB_BITS))
+
+    @cached_property
+    def _is_tridiagonal(self) -> bool:
+        rows, columns = self._matrix.pattern.nonzero()
+        return bool((np.abs(rows - columns) <= 1).all())
+
+    @cached_property
+    def _growth(self) -> int:
+        """No entry of a row times the t-th power exceeds the row's absolute sum times this ** t."""
+        across, down = [0] * self.size, [0] * self.size
+        rows = np.repeat(np.arange(self.size), np.diff(self._matrix.starts)).tolist()
+        for i, j, numerator in zip(rows, self._matrix.columns, self.numerators):
+            across[i] += abs(numerator)
+            down[j] += abs(numerator)
+        return max(1, min(max(across), max(down)))
+
+    def _tridiagonal_charpoly(self) -> fmpz_poly:
+        def entry(i: int, j: int) -> int:
+            scale = self.denominator // self._matrix.denominators[i]
+            return int(self._matrix.numerator(i, j) * scale)
+
+        before, minor = fmpz_poly([1]), fmpz_poly([-entry(0, 0), 1])
+        for i in range(1, self.size):
+            lower = minor * entry(i, i) + before * (entry(i, i - 1) * entry(i - 1, i))
+            before, minor = minor, minor.left_shift(1) - lower
+        return minor
+
+    def _by_remainder(self, rows: Array, t: int) -> Array:
+        """Replace x^t by its remainder modulo the characteristic polynomial: n steps, not t."""
+        modulus, remainder = self._tridiagonal_charpoly(), fmpz_poly([1])
+        for digit in bin(t)[2:]:
+            remainder = (remainder * remainder).left_shift(int(digit)) % modulus
+        coefficients = remainder.coeffs()
+        # Working modulo a power of two above the answer keeps the terms from being negative.
+        half = 1 << (int(np.abs(rows).sum()) * int(fmpz(self._growth) ** t)).bit_length()
+        stride = self.plan(1, half.bit_length(), HORNER_STRIDE).run
+        results = []
+        for row in rows:
+            early = [row[None]]
+            while len(early) < HORNER_STRIDE:
+                early.append(self._sparse_step(early[-1], 1))
+            table, total = fmpz_mat([each[0].tolist() for each in early]), 0 * row[None]
+            for k in reversed(range(0, len(coefficients), HORNER_STRIDE)):
+                some = (coefficients[k : k + HORNER_STRIDE] + [0] * HORNER_STRIDE)[:HORNER_STRIDE]
+                terms = objects(map(int, (fmpz_mat([some]) * table).entries()))
+                total = (stride(total, HORNER_STRIDE) + terms) & (2 * half - 1)
+            results.append(((total + half) & (2 * half - 1)) - half)
+        return np.concatenate(results)
 
     def _by_sparse_steps(self, rows: Array, t: int) -> Array:
         return self._sparse_step(rows, t)

@@ -57,6 +57,17 @@ def test_every_method_gives_the_same_integers(total):
         assert matrix._by_squares(level, start, t).tolist() == expected
 
 
+@pytest.mark.parametrize(("n", "t"), [(1, 9), (7, 50), (130, 301)])
+def test_the_remainder_method_on_birth_and_death_matrices(n, t):
+    rng = random.Random(n)
+    rows = [
+        {j: fmpq(rng.randint(0, 9), 12) for j in (i - 1, i, i + 1) if 0 <= j < n} for i in range(n)
+    ]
+    matrix = IntegerMatrix(SparseMatrix.from_rows(rows))
+    start = np.array([[rng.randint(-9, 9) for _ in range(n)] for _ in range(2)], dtype=object)
+    assert matrix._by_remainder(start, t).tolist() == matrix._by_sparse_steps(start, t).tolist()
+
+
 def test_a_short_run_on_a_long_path_stays_near_its_start():
     n = 3000
     rows = [{i: fmpq(1, i + 2), min(i + 1, n - 1): fmpq(i + 1, i + 2)} for i in range(n)]
