@@ -2,11 +2,15 @@
 
 import tempfile
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks.job import Job, Run, Side
+from benchmarks.storm import environment
 
+# Storm's rational search does not take parameters.
+SOLVERS = ("TOPOLOGICAL", "EIGEN", "ELIMINATION")
 START = 30
 
 
@@ -43,7 +47,7 @@ def ours(rows: dict[int, dict[int, str]]) -> Run:
     return lambda: AtPoint(em.hitting_time(chain, START, [0, len(rows) - 1]))
 
 
-def storm(rows: dict[int, dict[int, str]]) -> Run:
+def storm(solver: str, rows: dict[int, dict[int, str]]) -> Run:
     import stormpy
 
     lines = ["@type: DTMC", "@value_type: parametric", "@parameters", "p q", "@reward_models", ""]
@@ -56,7 +60,10 @@ def storm(rows: dict[int, dict[int, str]]) -> Run:
         path.write_text("\n".join(lines) + "\n")
         model = stormpy.build_model_from_drn[stormpy.RationalFunction](str(path))
     query = stormpy.parse_property('T=? [F "end"]')
-    return lambda: AtPoint(stormpy.model_checking(model, query).get_value(START))
+    chosen = environment(solver)
+    return lambda: AtPoint(
+        stormpy.model_checking(model, query, environment=chosen).get_value(START)
+    )
 
 
 def with_sympy(rows: dict[int, dict[int, str]]) -> Run:
@@ -77,7 +84,10 @@ JOBS = [
         "hitting_time of a ruin chain with 62 states and two symbols",
         ruin_rows,
         ours,
-        [Side("Storm", storm), Side("sympy", with_sympy)],
+        [
+            *(Side("Storm", partial(storm, name), name.lower()) for name in SOLVERS),
+            Side("sympy", with_sympy),
+        ],
         {"Storm": 2},
     )
 ]

@@ -19,7 +19,7 @@ def read_values(values: Any, known: Collection[str]) -> dict[str, Scalar]:
         raise InvalidInput(f"give values as a mapping such as {{'p': '1/3'}}, not {brief(values)}")
     chosen: dict[str, Scalar] = {}
     for key, value in values.items():
-        name: str = getattr(key, "name", key)
+        name: Any = getattr(key, "name", key)
         if name not in known:
             choices = f"the parameters are {', '.join(known)}" if known else "there are none"
             raise InvalidInput(f"unknown parameter {brief(name)}; {choices}")

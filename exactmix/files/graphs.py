@@ -48,13 +48,13 @@ def read_edges(text: str, directed: bool) -> Chain:
     arcs: dict[tuple[int, int], Scalar] = {}
     for number, cells in lines:
         try:
-            x, y, weight, *rest = [*cells, "", ""]
+            x, y, cell, *rest = [*cells, "", ""]
             if any(rest) or not x.strip("-") or not y.strip("-"):
                 raise InvalidInput(
                     f"expected two vertices and perhaps a weight, not {brief(cells)}"
                 )
             pair = index.setdefault(vertex[x], len(index)), index.setdefault(vertex[y], len(index))
-            arcs[pair] = arcs.get(pair, 0) + read_weight(weight)
+            arcs[pair] = arcs.get(pair, 0) + read_weight(cell)
         except InvalidInput as error:
             raise InvalidInput(f"line {number}: {error}") from None
     budget.require("this graph", states=len(index))

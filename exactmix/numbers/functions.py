@@ -11,7 +11,7 @@ from flint import arb, fmpq, fmpz, fmpz_mpoly
 
 from exactmix.errors import InvalidInput, Undecided, brief
 from exactmix.numbers.balls import precision
-from exactmix.numbers.growth import charge_product, require_power
+from exactmix.numbers.growth import charge_product, require_evaluation, require_power
 from exactmix.numbers.parameters import Parameter, Ring, join, ring_of
 from exactmix.numbers.polynomial_forms import polynomial_to_sympy, quotient_text
 
@@ -185,6 +185,7 @@ class RationalFunction:
             else RationalFunction.generator(each)
             for each in self.ring.parameters
         ]
+        require_evaluation(max(self.parts, key=fmpz_mpoly.total_degree), point)
         below = evaluate(self.denominator, point)
         if not below:
             raise InvalidInput(f"the denominator of {brief(self)} becomes 0")

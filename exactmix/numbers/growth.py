@@ -4,12 +4,12 @@ The size of a symbolic answer cannot be told in advance, so each large product i
 before it is made, and a job's products are added up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import comb, prod
 
-from flint import fmpz_mpoly
+from flint import fmpq, fmpz_mpoly
 
 from exactmix import budget
 
@@ -54,3 +54,10 @@ def require_power(polynomial: fmpz_mpoly, exponent: int) -> None:
     dense = 64 * exponent * int(polynomial.total_degree())
     memory = power_terms(polynomial, exponent) * (32 + bits // 8) + dense
     budget.require("a power of a rational function", memory=memory)
+
+
+def require_evaluation(polynomial: fmpz_mpoly, point: Sequence[object]) -> None:
+    """Refuse a value with too many digits."""
+    heights = [value.height_bits() for value in point if isinstance(value, fmpq)]
+    bits = int(polynomial.total_degree()) * max(heights, default=0)
+    budget.require("the value of a rational function", digits=bits * 3 // 10)

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, Undecided
-from exactmix.numbers.algebraic import polynomial_roots
+from exactmix.numbers.algebraic import Algebraic, polynomial_roots
 from exactmix.numbers.functions import RationalFunction, parameter_names, resolved
 from exactmix.numbers.parameters import univariate
 from exactmix.numbers.rational import from_fmpq
@@ -124,44 +124,47 @@ def _failure(
 ) -> Number | None:
     """A point of the interval, not a root of `poles`, where above / below fails to be positive."""
     budget.require("deciding this inequality", degree=max(above.degree(), poles.degree()))
-    factors = {str(f): f for each in (above, poles) for f, _ in each.factor()[1]}.values()
+    zeros, undefined = _squarefree(above), _squarefree(poles)
+    zeros /= zeros.gcd(undefined)
+    critical = zeros * undefined
     # Cauchy's bound: no root lies this far out, nor does a finite end.
-    sizes = [abs(x) for x in (start, end) if x is not None] + [
-        2 ** f.height_bits() for f in factors
-    ]
-    far = fmpq(2 + max(sizes, default=0))
+    ends = [x for x in (start, end) if x is not None]
+    far = fmpq(2 + max([2 ** critical.height_bits(), *map(abs, ends)]))
     low, high = -far if start is None else start, far if end is None else end
 
-    roots = (fmpq(-f[0], f[1]) for f in factors if f.degree() == 1)
-    cuts = sorted({low, high, *(root for root in roots if low < root < high)})
-    curved = math.prod((f for f in factors if f.degree() > 1), start=fmpz_poly([1]))
-    points = [x for piece in pairwise(cuts) for x in _sample_points(curved, piece)]
-    points += cuts if closed else cuts[1:-1]
-    signs = {x: sign(above(x) * below(x)) for x in points if poles(x)}
+    points = [*_sample_points(critical, (low, high)), *(ends if closed else ())]
+    signs = {x: sign(above(x) * below(x)) for x in points if undefined(x)}
     for failing in (-1, 0)[: 1 + strict]:
         if found := [x for x, side in signs.items() if side == failing]:
             return from_fmpq(min(found, key=lambda x: (x.q, abs(x), -x)))
-    for factor in factors if strict else ():
-        if (
-            factor.degree() > 1
-            and poles.gcd(factor).is_constant()
-            and _may_vanish(factor, (low, high))
-        ):
-            for root, _ in polynomial_roots(factor):
-                if isinstance(root, Real) and from_fmpq(low) < root < from_fmpq(high):
-                    return root
+    # The points separate the simple roots of `zeros`, so it has one only if its sign changes.
+    if strict and len({sign(zeros(x)) for x in signs}) > 1:
+        roots = [root for root, _ in polynomial_roots(zeros) if not isinstance(root, Algebraic)]
+        inside = [root for root in roots if from_fmpq(low) < root < from_fmpq(high)]
+        return min(inside, key=lambda root: isinstance(root, Real))
     return None
 
 
+def _squarefree(polynomial: fmpz_poly) -> fmpz_poly:
+    """The polynomial with the same roots, each simple; 1 in the place of 0."""
+    return math.prod((f for f, _ in polynomial.factor_squarefree()[1]), start=fmpz_poly([1]))
+
+
 def _sample_points(polynomial: fmpz_poly, whole: Interval) -> Iterator[fmpq]:
-    """Yield a point in each gap that the roots, all simple and irrational, leave in an interval."""
-    pending = [whole]
+    """Yield points of an open interval, with one in each gap that the simple roots leave."""
+    pending = [whole] if whole[0] < whole[1] else []
+    degree, seconds = polynomial.degree(), 0.0
     while pending:
         low, high = piece = pending.pop()
+        bits = polynomial.height_bits() + degree * (low.height_bits() + high.height_bits())
+        seconds += 5e-8 * degree * bits
+        budget.require(
+            "separating the roots of the difference", seconds=seconds, memory=degree * bits
+        )
         count = _may_vanish(polynomial, piece)
         if count == 0:
             yield _simplest_between(low, high)
-        elif count > 1 or low == whole[0] or high == whole[1]:
+        elif count > 1 or any(x in whole or not polynomial(x) for x in piece):
             quarter = (high - low) / 4
             middle = _simplest_between(low + quarter, high - quarter)
             yield middle

@@ -142,7 +142,7 @@ def exact(value: Any) -> Number:
     """
     if isinstance(value, Rational | ExactNumber):
         return value
-    if _comes_from(value, "sympy") and getattr(value, "is_number", False) and value.is_finite:
+    if getattr(value, "is_number", False) and value.is_finite:
         from sympy import Float
 
         from exactmix.numbers.real_closed_forms import from_sympy_number

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpz
 
 from exactmix.numbers.functions import RationalFunction
-from exactmix.numbers.rational import from_fmpq, ratio
+from exactmix.numbers.rational import Rational, from_fmpq, ratio
 
 Scalar: TypeAlias = fmpq | RationalFunction
 # A Rational, a Real, a sympy expression or math.inf: which one depends on the chain.
@@ -14,6 +14,8 @@ Number: TypeAlias = Any
 
 def export(value: Scalar | Number) -> Number:
     """Return the public form of a scalar. A public number passes through."""
+    if type(value) is Rational:
+        return value
     if type(value) is fmpq:
         return from_fmpq(value)
     if isinstance(value, int | fmpz):

@@ -123,7 +123,7 @@ def test_a_long_decimal_that_is_no_typed_float_is_read_as_written(read_text):
     ("text", "message"),
     [
         ("", "empty"),
-        (",,Total\n1,x", "matrix"),
+        (",,Total\n1,x", "adds up to x"),
         ("hello", "not|no matrix"),
         ("2,1\n1,1", r"adds up to 3, not 1.*counts=True \(--counts\)"),
         ("0.333,0.333,0.333\n1,0,0\n1,0,0", "999/1000"),

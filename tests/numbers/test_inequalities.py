@@ -28,6 +28,8 @@ p = sympy.Symbol("p")
         ("0", "(2*p^2-1)^2", {"strict": True, "high": "0.7"}, None),
         ("p", "p", {"strict": True}, Fraction(1, 2)),
         ("p", "1/3", {"low": "1/2", "high": "1/2", "closed": True}, Fraction(1, 2)),
+        ("0", "(2*p^2-1)^2*(97*p-35)^2", {"strict": True}, Fraction(35, 97)),
+        ("0", "(97*p-35)^2/(2*p^2-1)^2", {"strict": True, "low": "1/2"}, None),
         ("p+q", "p+q+1", {}, None),
         ("1 - 300*p", "(1-p)^300", {}, None),
     ],
@@ -67,6 +69,11 @@ def test_what_cannot_be_decided_says_so():
         em.decide_inequality(p, sympy.E)
     with pytest.raises(em.InvalidInput, match="empty"):
         em.decide_inequality("p", 1, low=1, high=1)
+
+
+def test_roots_that_nearly_meet_fall_under_the_limits():
+    with em.limits(seconds=0.5), pytest.raises(em.TooLarge):
+        em.decide_inequality(0, "p^200*(1-p)^200 + (2*p^2-1)^2")
 
 
 def test_identities():
