@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 
 from flint import fmpq, fmpz_mpoly
 
 from exactmix.linalg.elimination import eliminate, elimination_order
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.symbolic_series import PolynomialRow, solve_by_series
-from exactmix.numbers.functions import as_polynomials, common_ring, quotient
+from exactmix.numbers.functions import common_ring, polynomials_over_one_denominator, quotient
 from exactmix.numbers.growth import charge_product, one_job
 from exactmix.numbers.parameters import Ring
 from exactmix.numbers.scalars import Scalar
@@ -41,19 +40,11 @@ def solve_exactly(steps: SparseMatrix, sides: Sequence[Sequence[Scalar]]) -> lis
     return [[quotient(ring, x, denominator) for x in solution] for solution in numerators]
 
 
-def _over_one_denominator(
-    values: Iterable[Scalar], ring: Ring
-) -> tuple[list[fmpz_mpoly], fmpz_mpoly]:
-    pairs = [as_polynomials(value, ring) for value in values]
-    common = reduce(lambda a, b: a * (b / a.gcd(b)), (below for _, below in pairs))
-    return [above * (common / below) for above, below in pairs], common
-
-
 def _solve_by_monomials(steps: SparseMatrix, side: Sequence[Scalar], ring: Ring) -> list[Scalar]:
     """With a rational Q, each monomial of b is a right side for the rational solver."""
     from exactmix.linalg.solver import solve
 
-    numerators, denominator = _over_one_denominator(side, ring)
+    numerators, denominator = polynomials_over_one_denominator(side, ring)
     terms = [each.to_dict() for each in numerators]
     monomials = list(set().union(*terms))
     parts: list[Sequence[fmpq]] = solve(
@@ -76,7 +67,7 @@ def _polynomial_rows(
         row = {j: -value for j, value in steps.row(i)}
         row[i] = row.get(i, fmpq()) + 1
         row.update((steps.size + k, side[i]) for k, side in enumerate(sides) if side[i])
-        rows.append(dict(zip(row, _over_one_denominator(row.values(), ring)[0])))
+        rows.append(dict(zip(row, polynomials_over_one_denominator(row.values(), ring)[0])))
     return rows
 
 

@@ -265,6 +265,15 @@ def as_polynomials(value: Any, ring: Ring) -> tuple[fmpz_mpoly, fmpz_mpoly]:
     return ring.context.constant(value.numerator), ring.context.constant(value.denominator)
 
 
+def polynomials_over_one_denominator(
+    values: Iterable[Any], ring: Ring
+) -> tuple[list[fmpz_mpoly], fmpz_mpoly]:
+    """Numerators of these Scalars over their least common denominator, and that denominator."""
+    pairs = [as_polynomials(value, ring) for value in values]
+    common = reduce(lambda a, b: a * (b / a.gcd(b)), (below for _, below in pairs))
+    return [above * (common / below) for above, below in pairs], common
+
+
 def common_ring(values: Iterable[Any]) -> Ring:
     """The smallest ring in which all these Scalars can be written."""
     rings = dict.fromkeys(each.ring for each in values if isinstance(each, RationalFunction))
