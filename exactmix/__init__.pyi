@@ -177,6 +177,7 @@ from .analyses.rewards import (
     expected_reward as expected_reward,
     expected_rewards as expected_rewards,
 )
+from .analyses.ritz import ritz_values as ritz_values
 from .analyses.simulation import simulate as simulate
 from .analyses.spectral_bounds import (
     Bounds as Bounds,

@@ -116,6 +116,12 @@ class StoppingRule:
         """The chain on pairs (state, memory), in which the pairs (y, STOP) are absorbing."""
         return self._process
 
+    @property
+    def process_start(self) -> Vector:
+        """The law of `process` at time 0."""
+        masses = [self._start.get(k, fmpq()) for k in range(self._process.size)]
+        return Vector(self._process.space, masses)
+
     def tail(self, t: Any) -> Number:
         """Return P{tau > t}."""
         masses = evolve(self._steps, self._start, read_count(t, "t"))

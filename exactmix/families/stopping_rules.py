@@ -2,13 +2,16 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from exactmix.analyses.long_run import stationary
+from exactmix.analyses.mixing import distribution
 from exactmix.analyses.parameters import count_tuples
 from exactmix.analyses.stopping_rules import STOP, StoppingRule
+from exactmix.analyses.structure import require_irreducible
 from exactmix.analyses.transforms import lazy
-from exactmix.chain.core import Chain
+from exactmix.chain.core import Chain, require_values
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput
 from exactmix.families.cycles import cycle
@@ -18,6 +21,7 @@ from exactmix.families.shuffles import top_to_random
 from exactmix.numbers.reading import read_count
 
 __all__ = [
+    "block_rule",
     "cycle_cover_rule",
     "dyadic_cycle_rule",
     "glued_complete_graphs_rule",
@@ -141,3 +145,32 @@ def cycle_cover_rule(n: int) -> StoppingRule:
 
     coin = {STOP: Fraction(1, size), range(1, size): 1 - Fraction(1, size)}
     return StoppingRule(walk, 0, update, coin)
+
+
+def block_rule(chain: Chain, start: State, length: int) -> StoppingRule:
+    """Stop, after each block of so many steps, the largest multiple of pi that its law allows.
+
+    A block from x ends the run with probability 1 - s_x(length), as in Exercise 6.4. The time is
+    strong stationary for any irreducible chain, once the separation at `length` is below 1.
+
+    >>> rule = em.families.block_rule(em.families.cycle(3), 0, 2)
+    >>> rule.is_strong_stationary(), rule.mean()
+    (True, Fraction(8, 3))
+    """
+    require_values(chain, "stopping in blocks")
+    require_irreducible(chain, "stopping in blocks")
+    length, pi = read_count(length, "length", 1), stationary(chain)
+
+    @cache
+    def chances(origin: State) -> dict[State, Any]:
+        densities = {y: p / pi[y] for y, p in distribution(chain, length, origin).items()}
+        least = min(densities.values())
+        return {y: least / density for y, density in densities.items() if density != 0}
+
+    def update(block: tuple[State, int], x: State, y: State) -> Any:
+        origin, steps = block
+        if steps + 1 < length:
+            return origin, steps + 1
+        return {STOP: chances(origin)[y], (y, 0): 1 - chances(origin)[y]}
+
+    return StoppingRule(chain, start, update, (chain.require_state(start), 0))
