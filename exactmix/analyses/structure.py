@@ -129,7 +129,7 @@ def is_irreducible(chain: Chain) -> bool:
 
 def require_irreducible(chain: Chain, quantity: str, way_out: str = "") -> None:
     """Refuse a reducible chain, naming a state that another cannot reach."""
-    if is_irreducible(chain):
+    if is_irreducible(require_chain(chain)):
         return
     closed = closed_class_positions(chain)[0]
     other = next(members for members in class_positions(chain) if members != closed)
