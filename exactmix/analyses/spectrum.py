@@ -45,8 +45,11 @@ def eigenvalues(chain: Chain) -> ByEigenvalue[int]:
     declared = declared_spectrum(chain)
     if declared is not None:
         return declared
-    counts = characteristic_factors(chain)
-    return ByEigenvalue((root, counts[factor]) for root, factor in roots_with_factors(chain))
+    counts, roots = characteristic_factors(chain), roots_with_factors(chain)
+    # Hashing a long factor is slow, so each is looked up once and not once for every root.
+    factors = {id(factor): factor for _, factor in roots}
+    multiplicities = {key: counts[factor] for key, factor in factors.items()}
+    return ByEigenvalue((root, multiplicities[id(factor)]) for root, factor in roots)
 
 
 @cached

@@ -91,7 +91,15 @@ def _require_size(node: Node) -> None:
     if fold(node, depth, done=depths) > _DEEPEST:
         raise TooLarge(f"sympy cannot hold an expression that is nested more than {_DEEPEST} deep")
     additions = sum(each.op == "add" for each in depths)
-    budget.require("this closed form", seconds=additions**2 * 5e-6)
+    # To do arithmetic with a root, sympy isolates all the roots again, by its own slow method.
+    families = {each.data.family for each in depths if each.op == "root" and each is not node}
+    isolating = sum(map(_isolation_seconds, families))
+    budget.require("this closed form", seconds=additions**2 * 5e-6 + isolating)
+
+
+def _isolation_seconds(family: Conjugates) -> float:
+    degree = len(family.coefficients) - 1
+    return 1e-5 * degree**3 * (1 if family.real_count == degree else degree)
 
 
 def _operands(node: Node) -> Sequence[Node]:

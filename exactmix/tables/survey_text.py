@@ -60,6 +60,7 @@ _DECIMAL_DIGITS = 6
 _LISTED_STATES = 12
 _WIDTH = 96
 _LONGEST_FORM = 80
+_HIGHEST_DEGREE = 12
 # A refusal ends with advice for Python; a document gives its own, once.
 _ADVICE = re.compile(r" (These work without|To raise the limit).*")
 
@@ -70,6 +71,8 @@ def survey_json(survey: Survey, name: str, digits: int | None) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, Mapping):
             return dict(zip(json_keys(value), map(plain, value.values())))
+        if digits is None and _is_of_high_degree(value):
+            return str(value)
         return list(map(plain, value)) if isinstance(value, list) else cell_json(value, digits)
 
     def states(value: Any) -> Any:
@@ -105,10 +108,16 @@ def _decimal(value: Any, digits: int | None) -> str:
     return Digits(format(value, _DECIMAL_DIGITS)) if is_wanted else ""
 
 
+def _is_of_high_degree(value: Any) -> bool:
+    """Say whether a number is known only as a root of a polynomial that would fill pages."""
+    is_root = isinstance(value, ExactNumber) and value.node.op == "root"
+    return is_root and value.node.data.degree > _HIGHEST_DEGREE
+
+
 def _readable(value: Any, digits: int | None) -> Any:
     """Replace a root of a long polynomial by its first digits, which end in dots."""
     if digits is None and isinstance(value, ExactNumber):
-        text = format(value)
+        text = "..." if _is_of_high_degree(value) else format(value)
         if len(text) > _LONGEST_FORM or "..." in text:
             return Digits(value)
     return value

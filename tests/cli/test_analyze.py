@@ -95,3 +95,12 @@ def test_only_a_terminal_gets_short_numbers(command, monkeypatch):
 def test_bad_input_is_one_line_and_status_2(command, arguments):
     done = command("analyze", "cycle:5", *arguments.split())
     assert (done.status, done.out) == (2, "") and done.err.startswith("error: ")
+
+
+def test_roots_of_long_polynomials_are_written_as_marked_digits(analyze):
+    weights = [[(7 * i * i + 3 * j**3 + i * j * j) % 31 + 1 for j in range(24)] for i in range(24)]
+    chain = em.Chain.from_weights(weights)
+    em.write(chain, "dense.json")
+    found = analyze("dense.json")
+    assert found["relaxation_time"] == str(em.relaxation_time(chain))
+    assert "..." in found["relaxation_time"] and "..." in found["eigenvalues"][1]["value"]

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -7,24 +8,24 @@ import pytest
 
 
 def test_data_and_notes_go_to_different_streams(command):
-    done = command(*"table cycle --n 3..4 -q mixing-time:eps=1/10 --format csv".split())
+    done = command(*shlex.split("table cycle --n 3..4 -q mixing-time:eps=1/10 --format csv"))
     assert (done.status, done.out) == (0, "n,mixing-time:eps=1/10\n3,3\n4,\n")
     assert "n = 4" in done.err
 
 
 def test_a_guess_is_labelled_a_conjecture(command):
-    done = command(*"table cycle --n 3..8 --quantity cover-time --guess --format json".split())
+    done = command(*shlex.split("table cycle --n 3..8 --quantity cover-time --guess --format json"))
     assert json.loads(done.out)["guesses"]["cover-time"]["conjecture"] == "n*(n - 1)/2"
 
 
 def test_n_may_stand_for_any_argument(command):
-    done = command(*"table torus:3,n --n 1..3 -q states --format csv".split())
+    done = command(*shlex.split("table torus:3,n --n 1..3 -q states --format csv"))
     assert done.out == "n,states\n1,3\n2,9\n3,27\n"
 
 
 def test_the_suffix_gives_the_format_and_a_file_gets_every_digit(command, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    arguments = "table hypercube --n 200 -q states".split()
+    arguments = shlex.split("table hypercube --n 200 -q states")
     assert "(61 digits)" in command(*arguments).out
     assert command(*arguments, "-o", "t.tex").out == ""
     assert rf"$200$ & ${2**200}$ \\" in Path("t.tex").read_text()
