@@ -51,6 +51,7 @@ def analyze(
     columns: common.Columns = False,
     file_format: common.FileFormat = None,
     sheet: common.Sheet = None,
+    encoding: common.Encoding = None,
     limit: common.Limit = None,
 ) -> None:
     """Report a chain's structure, long run, hitting times, spectrum and mixing time."""
@@ -59,7 +60,7 @@ def analyze(
     from exactmix.tables.survey_text import survey_document, survey_json
 
     kind = common.output_format(Format, format, output)
-    loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet, values)
+    loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet, encoding, values)
     targets = dict.fromkeys(x for text in target or () for x in parse_states(loaded, text, {}))
     survey = Survey(
         loaded,

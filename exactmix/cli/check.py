@@ -95,10 +95,12 @@ def check(
     seconds: Annotated[
         float, typer.Option(min=0.001, help="With --chain, the time allowed for one statement.")
     ] = 5,
+    values: common.Values = None,
     counts: common.Counts = False,
     columns: common.Columns = False,
     file_format: common.FileFormat = None,
     sheet: common.Sheet = None,
+    encoding: common.Encoding = None,
     limit: common.Limit = None,
 ) -> None:
     """Check the catalogue of theorems exactly, on its own instances or on your chain."""
@@ -114,10 +116,12 @@ def check(
         raise InvalidInput("give one file or module of statements at a time")
     instance = None
     if chain is not None:
-        loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet)
+        loaded = common.load_chain(
+            chain, lazy, counts, columns, file_format, sheet, encoding, values
+        )
         instance = Instance(loaded, f"lazy {chain}" if lazy else chain)
-    elif lazy or counts or columns or file_format or sheet:
-        raise InvalidInput("--lazy and the file options apply to a chain: give one with --chain")
+    elif lazy or counts or columns or file_format or sheet or encoding or values:
+        raise InvalidInput("--lazy, --set and the file options need a chain: give one with --chain")
 
     run = Run(sources[0] if sources else BUILT_IN, effort.value, instance, seconds)
     statements = run.select(*(pattern for pattern in patterns or [] if pattern not in sources))

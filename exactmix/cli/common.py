@@ -36,6 +36,7 @@ Counts = Annotated[bool, typer.Option("--counts", help="The file holds counts or
 Columns = Annotated[bool, typer.Option("--columns", help="The file's columns are the from-states.")]
 FileFormat = Annotated[str | None, typer.Option(help="The file's format, if its suffix misleads.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet to read from a workbook.")]
+Encoding = Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 Digits = Annotated[
     int | None, typer.Option(min=1, help="Round correctly to this many significant digits.")
@@ -142,13 +143,17 @@ def load_chain(
     columns: bool = False,
     file_format: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     values: list[str] | None = None,
 ) -> "em.Chain":
     """Return the chain that a CHAIN argument names."""
     looks_like_family = re.fullmatch(r"[\w-]{2,}(:.*)?", spec) is not None
     if os.path.isfile(spec) or not looks_like_family:
-        chain = em.read(Path(spec), counts=counts, columns=columns, format=file_format, sheet=sheet)
-    elif counts or columns or file_format or sheet:
+        options: dict[str, Any] = {"counts": counts, "columns": columns, "sheet": sheet}
+        if encoding is not None:
+            options["encoding"] = encoding
+        chain = em.read(Path(spec), format=file_format, **options)
+    elif counts or columns or file_format or sheet or encoding:
         raise InvalidInput(f"there is no file {brief(spec)} for the file options to apply to")
     else:
         chain = family(spec)()

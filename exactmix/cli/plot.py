@@ -55,6 +55,7 @@ def plot(
     columns: common.Columns = False,
     file_format: common.FileFormat = None,
     sheet: common.Sheet = None,
+    encoding: common.Encoding = None,
     limit: common.Limit = None,
 ) -> None:
     """Draw a distance curve, cutoff profiles, a spectrum or a chain's diagram.
@@ -80,7 +81,9 @@ def plot(
         if start is not None:
             options["start"] = lambda size: parse_state(subject(size), start, {"n": size})
     else:
-        subject = common.load_chain(chain, lazy, counts, columns, file_format, sheet, values)
+        subject = common.load_chain(
+            chain, lazy, counts, columns, file_format, sheet, encoding, values
+        )
         if start is not None:
             options["start"] = parse_state(subject, start, {})
     with common.progress_bar("drawing", None):

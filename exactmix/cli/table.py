@@ -66,6 +66,7 @@ def table(
     columns: common.Columns = False,
     file_format: common.FileFormat = None,
     sheet: common.Sheet = None,
+    encoding: common.Encoding = None,
     limit: common.Limit = None,
 ) -> None:
     """Tabulate exact values over a family, over time, or over the states of a chain."""
@@ -77,8 +78,10 @@ def table(
         raise InvalidInput("--guess needs a column over --n or --t")
     subject: Any
     if n is None:
-        subject = common.load_chain(source, lazy, counts, columns, file_format, sheet, values)
-    elif counts or columns or file_format or sheet:
+        subject = common.load_chain(
+            source, lazy, counts, columns, file_format, sheet, encoding, values
+        )
+    elif counts or columns or file_format or sheet or encoding:
         raise InvalidInput("the file options do not apply to a family")
     else:
         subject = common.load_family(source, lazy, values)

@@ -122,7 +122,9 @@ def distance(
         ax.set_ylim(0, top)
     ax.set(xlim=(0, times[-1]), xlabel="time $t$", ylabel=_LABELS[metric])
     ax.locator_params(axis="x", integer=isinstance(chain, Chain))
-    ax.legend(edgecolor="none", framealpha=0.9)
+    # On a log scale the lines cross the whole figure, so the legend goes above it.
+    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2} if log else {}
+    ax.legend(frameon=False, **above)
     return ax
 
 

@@ -104,3 +104,10 @@ def test_roots_of_long_polynomials_are_written_as_marked_digits(analyze):
     found = analyze("dense.json")
     assert found["relaxation_time"] == str(em.relaxation_time(chain))
     assert "..." in found["relaxation_time"] and "..." in found["eigenvalues"][1]["value"]
+
+
+def test_a_file_may_name_its_encoding(analyze, command, tmp_path):
+    (tmp_path / "old.csv").write_bytes(",été,b\nété,0,1\nb,1,0\n".encode("cp1252"))
+    assert analyze("old.csv", "--encoding", "cp1252")["stationary"]["été"] == "1/2"
+    assert command("analyze", "old.csv").status == 2
+    assert command("analyze", "old.csv", "--encoding", "nonsense").status == 2
