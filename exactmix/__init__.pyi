@@ -15,6 +15,7 @@ from .analyses.coupling_times import (
     coalescence_tail as coalescence_tail,
     coalescence_time as coalescence_time,
     coupling_tail as coupling_tail,
+    coupling_tails as coupling_tails,
     coupling_time as coupling_time,
     grand_coupling as grand_coupling,
 )

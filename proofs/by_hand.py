@@ -1,0 +1,98 @@
+"""Plain computations from the definitions, to set beside the library's answers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import networkx as nx
+
+import exactmix as em
+
+from .instances import Law
+
+Path = tuple[Any, ...]
+
+
+def normalized(weights: Mapping[Any, Any]) -> Law:
+    """The distribution in proportion to the weights."""
+    total = sum(weights.values(), Fraction(0))
+    return {x: weight / total for x, weight in weights.items()}
+
+
+def uniform(states: Iterable[Any]) -> Law:
+    return normalized(dict.fromkeys(states, 1))
+
+
+def support(law: Mapping[Any, Any]) -> set[Any]:
+    return {x for x, mass in law.items() if mass != 0}
+
+
+def image(law: Mapping[Any, Any], function: Callable[[Any], Any]) -> Law:
+    """The law of function(X), where X has the given law."""
+    masses: Law = defaultdict(Fraction)
+    for x, mass in law.items():
+        masses[function(x)] += mass
+    return dict(masses)
+
+
+def laws_until(chain: em.Chain, start: Mapping[Any, Any], t: int) -> list[Law]:
+    """The measures mu, mu P, ..., mu P^t, each listing every state."""
+    rows = {x: chain.step(x) for x in chain.states}
+    laws = [{x: start.get(x, Fraction(0)) for x in rows}]
+    for _ in range(t):
+        law = dict.fromkeys(rows, Fraction(0))
+        for x, mass in laws[-1].items():
+            for y, p in rows[x].items():
+                law[y] += mass * p
+        laws.append(law)
+    return laws
+
+
+def advanced(chain: em.Chain, start: Mapping[Any, Any], t: int = 1) -> Law:
+    """The measure mu P^t."""
+    return laws_until(chain, start, t)[-1]
+
+
+def path_law(chain: em.Chain, start: Mapping[Any, Any], t: int) -> dict[Path, Any]:
+    """The law of (X_0, ..., X_t) on its possible paths. Guard its use with `max_states`."""
+    rows = {x: chain.step(x) for x in chain.states}
+    law: dict[Path, Any] = {(x,): mass for x, mass in start.items() if mass != 0}
+    for _ in range(t):
+        law = {
+            (*path, y): mass * p for path, mass in law.items() for y, p in rows[path[-1]].items()
+        }
+    return law
+
+
+def backwards(law: Mapping[Path, Any]) -> dict[Path, Any]:
+    """The law of a path read from its end. Detailed balance says that one step reads the same."""
+    return {path[::-1]: mass for path, mass in law.items()}
+
+
+def reachable_at(chain: em.Chain, start: Any, horizon: int) -> list[set[Any]]:
+    """The states y with P^t(start, y) > 0, for t from 0 to `horizon`."""
+    rows = {x: chain.step(x) for x in chain.states}
+    found = [{start}]
+    for _ in range(horizon):
+        found.append({y for x in found[-1] for y in rows[x]})
+    return found
+
+
+def rank_of_laplacian(chain: em.Chain, states: Iterable[Any]) -> int:
+    """The rank of I - P on the rows and columns of these states, by sympy's elimination."""
+    import sympy
+
+    states = list(states)
+    entries = sympy.Matrix([[int(x == y) - chain[x, y] for y in states] for x in states])
+    return int(entries.to_DM().rank())
+
+
+def configurations(
+    graph: Any, values: Iterable[int], fit: Callable[[int, int], bool]
+) -> list[tuple[int, ...]]:
+    """The tuples of values, in the order of the vertices, in which the ends of every edge fit."""
+    edges = nx.convert_node_labels_to_integers(graph).edges
+    tuples = product(values, repeat=len(graph))
+    return [state for state in tuples if all(fit(state[v], state[w]) for v, w in edges)]
