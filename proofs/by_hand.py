@@ -96,3 +96,25 @@ def configurations(
     edges = nx.convert_node_labels_to_integers(graph).edges
     tuples = product(values, repeat=len(graph))
     return [state for state in tuples if all(fit(state[v], state[w]) for v, w in edges)]
+
+
+def changed(state: tuple[Any, ...], site: int, value: Any) -> tuple[Any, ...]:
+    return (*state[:site], value, *state[site + 1 :])
+
+
+def updating(
+    states: Iterable[tuple[Any, ...]], law: Callable[[Any, int], Mapping[Any, Any]]
+) -> em.Chain:
+    """The chain that picks a uniform site v of x and gives it a value drawn from `law(x, v)`."""
+
+    def step(x: tuple[Any, ...]) -> list[tuple[Any, Any]]:
+        draws = ((v, value, p) for v in range(len(x)) for value, p in law(x, v).items())
+        return [(changed(x, v, value), p * Fraction(1, len(x))) for v, value, p in draws]
+
+    return em.Chain.from_states(states, step)
+
+
+def refreshing(states: Iterable[tuple[Any, ...]], values: Iterable[Any]) -> em.Chain:
+    """The chain that gives a uniform site a uniform value."""
+    law = uniform(values)
+    return updating(states, lambda x, v: law)

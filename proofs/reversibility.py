@@ -46,7 +46,8 @@ def detailed_balance_implies_stationarity(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "lpw-eq-1.31",
-    formula=r"\pi(x_0) P(x_0,x_1) \cdots P(x_{n-1},x_n) = \pi(x_n) P(x_n,x_{n-1}) \cdots P(x_1,x_0)",
+    formula=r"\pi(x_0) P(x_0,x_1) \cdots P(x_{n-1},x_n)"
+    r" = \pi(x_n) P(x_n,x_{n-1}) \cdots P(x_1,x_0)",
     requires=[em.is_reversible],
     over=chains,
     max_states=12,

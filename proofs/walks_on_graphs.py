@@ -36,7 +36,8 @@ def _degree_law(graph: Any) -> dict[Any, Fraction]:
 
 @em.statement(
     "lpw-ex-1.10",
-    formula=r"P(x,y) = \frac{\mathbf{1}\{x \sim y\}}{\deg x}, \qquad \pi = \frac{(2, 3, 4, 2, 1)}{12}",
+    formula=r"P(x,y) = \frac{\mathbf{1}\{x \sim y\}}{\deg x},"
+    r" \qquad \pi = \frac{(2, 3, 4, 2, 1)}{12}",
     # The scan lacks the figure, so the edges are read off the printed matrix.
     over={"graph of Figure 1.4": nx.Graph([(1, 2), (1, 3), (2, 3), (2, 4), (3, 4), (3, 5)])},
 )
