@@ -1,16 +1,16 @@
 """Coupling times and total variation."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, combinations, pairwise
-from operator import xor
+from operator import itemgetter, xor
 from typing import Any
 
 import exactmix as em
 
+from .by_hand import Path, image, path_law
 from .hypotheses import has_several_states, is_ergodic
 from .instances import (
     NON_NEGATIVE,
@@ -24,7 +24,6 @@ from .instances import (
     reducible_chains,
 )
 
-Path = tuple[Any, ...]
 # The outcomes start with the paths of the two copies.
 JointPaths = Mapping[Any, Any]
 
@@ -56,30 +55,14 @@ def _couplings(chain: em.Chain) -> dict[str, em.Chain]:
     return {kind: couple(chain) for kind, couple in _COUPLINGS.items()}
 
 
-def _path_law(
-    step: Callable[[Any], Any], start: Mapping[Any, Any], horizon: int
-) -> dict[Path, Any]:
-    law: dict[Path, Any] = {(x,): p for x, p in start.items() if p != 0}
-    for _ in range(horizon):
-        law = {(*xs, y): p * q for xs, p in law.items() for y, q in step(xs[-1]).items() if q != 0}
-    return law
-
-
-def _added_up(masses: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    totals: Counter[Any] = Counter()
-    for outcome, mass in masses:
-        totals[outcome] += mass
-    return dict(totals)
-
-
 def marginals(law: JointPaths) -> list[dict[Path, Any]]:
     """The law of each copy's path."""
-    return [_added_up((paths[side], p) for paths, p in law.items()) for side in (0, 1)]
+    return [image(law, itemgetter(side)) for side in (0, 1)]
 
 
 def path_laws(chain: em.Chain, starts: Iterable[Any], horizon: int) -> list[dict[Path, Any]]:
     """The law of the chain's path from each starting distribution, step by step."""
-    return [_path_law(cache(chain.step), start, horizon) for start in starts]
+    return [path_law(chain, start, horizon) for start in starts]
 
 
 def _meeting_time(first: Path, second: Path) -> float:
@@ -93,11 +76,12 @@ def _unmet(law: JointPaths, t: int) -> Any:
 def _glued(law: JointPaths) -> JointPaths:
     """The second copy follows the first from their meeting on."""
 
-    def glue(first: Path, second: Path) -> tuple[Path, Path]:
+    def glue(paths: tuple[Path, Path]) -> tuple[Path, Path]:
+        first, second = paths
         met = int(min(_meeting_time(first, second), len(first)))
         return first, second[:met] + first[met:]
 
-    return _added_up((glue(*paths[:2]), p) for paths, p in law.items())
+    return image(law, glue)
 
 
 def _coupling_that_looks_ahead() -> dict[str, tuple[em.Chain, JointPaths]]:
@@ -141,16 +125,18 @@ def higher_start_is_likelier_to_be_on_top(n: int, t: int) -> em.Claims:
 def markovian_copies_may_be_glued(chain: em.Chain, horizon: int) -> em.Claims:
     """A Markovian coupling is still a coupling if its copies stay together once they meet."""
 
-    @cache
     def avoiding(pair: tuple[Any, Any]) -> Any:
         mu, nu = map(chain.step, pair)
         return em.transport_plan(mu, nu, lambda x, y: int(x == y))
 
     # Left alone, both couplings would part again after a meeting.
-    steps = {"independent": cache(em.tensor_product([chain, chain]).step), "avoiding": avoiding}
     x, y = chain.states[0], chain.states[-1]
-    for kind, step in steps.items():
-        pairs = _path_law(step, {(x, y): 1}, horizon)
+    couplings = {
+        "independent": em.tensor_product([chain, chain]),
+        "avoiding": em.Chain.from_rule((x, y), avoiding),
+    }
+    for kind, coupling in couplings.items():
+        pairs = path_law(coupling, {(x, y): 1}, horizon)
         glued = _glued({tuple(zip(*path)): p for path, p in pairs.items()})
         yield em.equal(marginals(glued), path_laws(chain, [{x: 1}, {y: 1}], horizon), coupling=kind)
 
@@ -178,12 +164,12 @@ def _any_copies_may_be_glued(chain: em.Chain, law: JointPaths) -> em.Claims:
 )
 def coupling_time_bounds_total_variation(chain: em.Chain, t: int) -> em.Claims:
     """The laws from two starts differ by at most the chance that coupled copies have not met."""
-    power, couplings = em.transition_matrix(chain, t), _couplings(chain)
+    power = em.transition_matrix(chain, t)
+    tails = {kind: em.coupling_tails(coupling, t) for kind, coupling in _couplings(chain).items()}
     for x, y in combinations(chain.states, 2):
         distance = em.total_variation(power.row(x), power.row(y))
-        for kind, coupling in couplings.items():
-            tail = em.coupling_tail(coupling, t, (x, y))
-            yield em.at_most(distance, tail, "Markovian", coupling=kind, x=x, y=y)
+        for kind in tails:
+            yield em.at_most(distance, tails[kind][x, y], "Markovian", coupling=kind, x=x, y=y)
         # A coupling that is not Markovian has to be listed by paths, which are few only here.
         if t <= 2 and chain.size <= 6:
             tail = _unmet(em.maximal_coupling(chain, x, y, t), t)

@@ -11,7 +11,8 @@ import networkx as nx
 
 import exactmix as em
 
-from .coupling_bounds import Path, coupled_chains, path_laws
+from .by_hand import Path, path_law
+from .coupling_bounds import coupled_chains
 from .hypotheses import has_several_states
 from .instances import SIZES, graphs, member, proper_subsets
 
@@ -64,7 +65,7 @@ def _leaving(width: int) -> Callable[[int, Any, int], Any]:
 def hitting_time_is_a_stopping_time(n: int, horizon: int) -> em.Claims:
     """The path up to time t decides whether a set is first entered at t, but not last."""
     walk = member(em.families.cycle, n, "2/3", lazy=True)
-    [law] = path_laws(walk, [{0: 1}], horizon)
+    law = path_law(walk, {0: 1}, horizon)
     for target in proper_subsets(walk.states):
         first = {path: _first(x in target for x in path) for path in law}
         yield em.equal(_peeking(first), set(), "first visit", target=target)

@@ -8,6 +8,7 @@ from typing import Any
 
 import exactmix as em
 
+from .by_hand import advanced
 from .coupling_bounds import HORIZONS, coupled_chains, marginals, path_laws
 from .hypotheses import is_ergodic
 from .instances import PROBABILITY, TIMES, chains
@@ -177,7 +178,7 @@ def _optimal_time_has_a_halting_state(rules: Rules) -> em.Claims:
 )
 def some_strong_stationary_time_attains_separation(chain: em.Chain, horizon: int) -> em.Claims:
     """From each start there is a strong stationary time whose tail is the separation."""
-    pi, rows = em.stationary(chain), {y: chain.step(y) for y in chain.states}
+    pi = em.stationary(chain)
     for x in chain.states:
         rule = em.OptimalStoppingRule(chain, x)
         running: dict[Any, Any] = {y: Fraction(y == x) for y in pi}
@@ -189,7 +190,7 @@ def some_strong_stationary_time_attains_separation(chain: em.Chain, horizon: int
             yield em.equal(stopped, {y: total * pi[y] for y in pi}, "stationary", x=x, n=n)
             left = {y: running[y] - stopped[y] for y in pi}
             yield em.equal(sum(left.values()), separation, "optimal", x=x, n=n)
-            running = {z: sum(left[y] * rows[y].get(z, 0) for y in pi) for z in pi}
+            running = advanced(chain, left)
 
 
 @em.statement(

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, cycle, pairwise, permutations, product
+from operator import itemgetter
 from typing import Any
 
 import networkx as nx
 
 import exactmix as em
 
+from .by_hand import image
 from .instances import NON_NEGATIVE, PROBABILITY, SIZES, Law, law_pairs, law_triples
 
 
@@ -30,11 +32,7 @@ def path_metrics(states: Iterable[Any]) -> dict[str, em.PathMetric]:
 
 
 def _projection(joint: Any, *places: int) -> dict[Any, Any]:
-    law: dict[Any, Any] = {}
-    for outcome, mass in joint.items():
-        seen = tuple(outcome[k] for k in places) if len(places) > 1 else outcome[places[0]]
-        law[seen] = law.get(seen, 0) + mass
-    return law
+    return image(joint, itemgetter(*places))
 
 
 def _cheapest_flow(mu: Law, nu: Law, metric: em.PathMetric) -> Fraction:

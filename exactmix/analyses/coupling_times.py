@@ -11,6 +11,7 @@ from exactmix.analyses.hitting_pairs import largest_hitting_time
 from exactmix.analyses.random_mappings import RandomMapping, random_mapping
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
+from exactmix.chain.results import Vector
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.evolution import evolve_column
@@ -22,6 +23,7 @@ __all__ = [
     "coalescence_tail",
     "coalescence_time",
     "coupling_tail",
+    "coupling_tails",
     "coupling_time",
     "grand_coupling",
 ]
@@ -62,12 +64,28 @@ def coupling_tail(coupling: Chain, t: Any, start: Any = None) -> Number:
     >>> em.coupling_tail(em.families.hypercube_coupling(3), 3)
     Fraction(7, 9)
     """
-    met = met_pairs(coupling)
     if start is not None:
-        return hitting_time_tail(coupling, start, met, t)
+        return hitting_time_tail(coupling, start, met_pairs(coupling), t)
+    return export(largest(_tails(coupling, t)))
+
+
+def coupling_tails(coupling: Chain, t: Any) -> Vector:
+    """Return the `coupling_tail` from each pair, for about the work of one.
+
+    >>> tails = em.coupling_tails(em.families.cycle_coupling(4), 2)
+    >>> tails[0, 0], tails[0, 1], tails[0, 2]
+    (Fraction(0, 1), Fraction(1, 2), Fraction(1, 2))
+    """
+    tails = _tails(coupling, t)
+    return Vector(coupling.space, tails)
+
+
+def _tails(coupling: Chain, t: Any) -> list[Scalar]:
+    met_pairs(coupling)
     apart = [i for i, (x, y) in enumerate(coupling.states) if x != y]
     t, steps = read_count(t, "t"), coupling.matrix.restricted(apart)
-    return export(largest(evolve_column(steps, [fmpq(1)] * len(apart), t)) if apart else 0)
+    tails = dict(zip(apart, evolve_column(steps, [fmpq(1)] * len(apart), t))) if apart else {}
+    return [tails.get(i, fmpq()) for i in range(coupling.size)]
 
 
 def grand_coupling(mapping: RandomMapping | Chain, *, pairs: Any = None) -> Chain:

@@ -172,3 +172,10 @@ def test_colourings_and_hardcore_contract_as_the_text_says():
     coupling = families.hardcore_coupling(graph, fugacity)
     assert em.contraction(chain, coupling=coupling) == 1 - (1 - fugacity) / (1 + fugacity) / 5
     assert families.hardcore_mapping(graph, "x").chain == families.hardcore_glauber(graph, "x")
+
+
+def test_the_tails_from_all_pairs_are_those_from_each():
+    coupling = em.greedy_coupling(em.Chain.from_weights([[1, 2, 0], [0, 1, 3], [2, 1, 1]]))
+    for t in (0, 3):
+        each = {pair: em.coupling_tail(coupling, t, pair) for pair in coupling.states}
+        assert dict(em.coupling_tails(coupling, t)) == each
