@@ -1,0 +1,1 @@
+"""Random chains that are hard on floats, checked against Storm and plain fractions."""

@@ -1,0 +1,185 @@
+"""One random chain, and all the comparisons on it."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from random import Random
+from typing import Any
+
+import exactmix as em
+from benchmarks.crosscheck import oracles
+from benchmarks.crosscheck.chains import KINDS
+from benchmarks.crosscheck.routes import changed, counted, random_route
+from benchmarks.inputs import chain_of
+from benchmarks.storm import environment, storm_model
+from exactmix.analyses.distances import METRICS
+from exactmix.analyses.mixing import distance_curve
+from exactmix.numbers.real import ball
+from tests import reference
+
+# Plain fractions are too slow above this size, which leaves Storm.
+MOST_FOR_FRACTIONS = 30
+# How far a threshold lies from a tie, in bits: around each precision that the methods use.
+NEARNESS = (10, 30, 44, 48, 52, 53, 54, 60, 64, 110, 128, 300, 1100)
+STORM_STEPS = 3
+
+
+class Disagreement(AssertionError):
+    """exactmix and an oracle gave different answers."""
+
+
+def check_seed(seed: int, counts: Counter[str], with_storm: bool = True) -> None:
+    """Make the chain that has this seed, check it, and count what was checked."""
+    rng = Random(seed)
+    if seed % 500 == 499:
+        size, sizes, route = rng.randint(101, 320), "101 to 320", []
+    elif seed % 40 == 0:
+        size, sizes, route = rng.randint(13, 20), "13 to 20", random_route(rng)
+    else:
+        size, sizes, route = rng.choice([2, 3, 3, 4, 4, 4, 5, 5, 6, 7]), "2 to 7", random_route(rng)
+    kind = rng.choice(KINDS)
+    trial = Trial(kind(rng, size, rng.random() < 0.5), rng, counts)
+    with counted(counts), changed(route):
+        if with_storm:
+            trial.against_storm()
+        if size <= MOST_FOR_FRACTIONS:
+            trial.against_fractions()
+    counts.update([f"kind/{kind.__name__}", f"states/{sizes}"])
+
+
+class Trial:
+    def __init__(self, table: list[list[int]], rng: Random, counts: Counter[str]) -> None:
+        self.table, self.rng, self.counts, self.size = table, rng, counts, len(table)
+        self.weights = [{j: w for j, w in enumerate(row) if w} for row in table]
+        self.chain = chain_of(self.weights)
+        self.goal, self.start = rng.randrange(self.size), rng.randrange(self.size)
+        self.bits = math.lcm(*map(sum, table)).bit_length()
+
+    def agree(self, quantity: str, ours: Any, theirs: Any) -> None:
+        if ours != theirs:
+            raise Disagreement(quantity)
+        self.counts[quantity] += 1
+
+    def ours(self, function: Any) -> list[Any]:
+        return list(function(self.chain, self.goal).values())
+
+    def against_storm(self) -> None:
+        import stormpy
+
+        model, chain, start, goal = (
+            storm_model(self.weights, self.goal),
+            self.chain,
+            self.start,
+            self.goal,
+        )
+
+        def ask(formula: str) -> Any:
+            query, settings = _storm_query(formula)
+            found = stormpy.model_checking(model, query, environment=settings)
+            return [x if isinstance(x, float) else _fraction(x) for x in found.get_value_vector()]
+
+        chances, times = self.ours(em.hitting_probabilities), self.ours(em.hitting_times)
+        self.agree("Storm/hitting probabilities", chances, ask('P=? [F "goal"]'))
+        self.agree("Storm/hitting times", times, ask('T=? [F "goal"]'))
+        share = em.long_run_distribution(chain, start)[goal]
+        self.agree("Storm/long-run share", share, ask('LRA=? ["goal"]')[start])
+        tail = em.hitting_time_tail(chain, start, goal, STORM_STEPS)
+        self.agree(
+            "Storm/hitting time tail", 1 - tail, ask(f'P=? [F<={STORM_STEPS} "goal"]')[start]
+        )
+
+    def against_fractions(self) -> None:
+        chain, p, rng = self.chain, reference.normalise(self.table), self.rng
+        times = reference.hitting_times(p, [self.goal])
+        self.agree("fractions/hitting times", self.ours(em.hitting_times), times)
+        if math.inf in times:
+            chances = reference.hitting_probabilities(p, [self.goal])
+            self.agree(
+                "fractions/hitting probabilities", self.ours(em.hitting_probabilities), chances
+            )
+        laws = reference.stationary_distributions(p)
+        ours = [list(law.values()) for law in em.stationary_distributions(chain)]
+        self.agree("fractions/stationary distributions", sorted(ours), sorted(laws))
+        if len(laws) > 1:
+            return
+        [pi] = laws
+        if self.size**2 * self.bits < 50_000:
+            self.check_mixing(p, all(pi))
+        if not all(pi):
+            return
+        pairs = ((i, j) for i, row in enumerate(self.weights) for j in row)
+        is_reversible = all(pi[i] * p[i][j] == pi[j] * p[j][i] for i, j in pairs)
+        self.agree("fractions/reversibility", em.is_reversible(chain), is_reversible)
+        if is_reversible and self.size**2 * self.bits < 80_000:
+            self.check_eigenvalue(oracles.RealSpectrum(p))
+        if self.size <= 5 and rng.random() < 0.15:
+            ratio, time = oracles.bottleneck_ratio(p, pi), oracles.cover_time(p, self.start)
+            self.agree("fractions/bottleneck ratio", em.bottleneck_ratio(chain), ratio)
+            self.agree("fractions/cover time", em.cover_time(chain, self.start), time)
+
+    def check_mixing(self, p: oracles.Rows, is_irreducible: bool) -> None:
+        """Check d(t) at a random time, and thresholds at it and a hair to either side."""
+        chain, rng = self.chain, self.rng
+        metric = rng.choice(list(METRICS) if is_irreducible else ["tv", "pairwise"])
+        start = None if metric == "pairwise" or rng.random() < 0.7 else self.start
+        longest = min(150, 40_000 // (self.size**2 * self.bits)) if self.size < 12 else 2
+        t = rng.randint(1, rng.choice([min(longest, 4), longest]) + 1)
+        degree = 2 if metric == "l2" else 1
+        power = cache(lambda time: reference.distance(p, time, start, metric))
+        value = em.distance(chain, t, start, metric)
+        self.agree(f"fractions/distance, {metric}", value**degree, power(t))
+        if not power(t):
+            return
+        nearness = rng.choice(NEARNESS)
+        centre = value if isinstance(value, Fraction) else _ends(value, nearness + 20)[0]
+        offset = rng.choice([-1, 0, 1])
+        eps = em.exact(centre * (1 + Fraction(offset, 2**nearness)))
+        if eps >= 1 and METRICS[metric].bounded:
+            return
+        label = "fractions/mixing time, " + ("a tie" if eps**degree == power(t) else "a near tie")
+        if power(t) <= eps**degree or power(t + 1) <= eps**degree:
+            time = em.mixing_time(chain, eps, start, metric)
+            is_first = time <= t + 1 and (time == 0 or power(time - 1) > eps**degree)
+            self.agree(label, is_first and power(time) <= eps**degree, True)
+        else:
+            # The mixing time may be out of the reach of fractions, but this comparison is not.
+            within = distance_curve(chain, start, METRICS[metric]).at_most(t, eps)
+            self.agree("fractions/distance against a near tie", within, False)
+
+    def check_eigenvalue(self, spectrum: oracles.RealSpectrum) -> None:
+        """Check an eigenvalue, or a ball around it and its comparison with the ball's centre."""
+        k = self.rng.choice([2, self.size, self.rng.randint(1, self.size)])
+        value = em.eigenvalue(self.chain, k)
+        if isinstance(value, Fraction):
+            self.agree("fractions/rational eigenvalue", spectrum.side(k, value), 0)
+            return
+        low, high = _ends(value, self.rng.choice([30, 53, 64, 128, 200]))
+        middle = (low + high) / 2
+        ours = [1, (value > middle) - (value < middle), -1]
+        self.agree(
+            "fractions/irrational eigenvalue",
+            ours,
+            [spectrum.side(k, x) for x in (low, middle, high)],
+        )
+
+
+def _ends(value: Any, bits: int) -> tuple[Fraction, Fraction]:
+    around = ball(value, bits)
+    centre, radius = _fraction(around.mid().fmpq()), _fraction(around.rad().fmpq())
+    return centre - radius, centre + radius
+
+
+def _fraction(value: Any) -> Fraction:
+    """Convert through FLINT, since Python refuses to read very long integers."""
+    from flint import fmpq
+
+    exact = fmpq(str(value))
+    return Fraction(int(exact.p), int(exact.q))
+
+
+@cache
+def _storm_query(formula: str) -> tuple[Any, Any]:
+    import stormpy
+
+    return stormpy.parse_property(formula), environment("EIGEN")
