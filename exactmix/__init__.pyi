@@ -262,6 +262,7 @@ from .numbers.elementary import (
     cos as cos,
     exp as exp,
     log as log,
+    normal_cdf as normal_cdf,
     sin as sin,
     sqrt as sqrt,
     tanh as tanh,

@@ -23,6 +23,7 @@ MOST_FOR_FRACTIONS = 30
 # How far a threshold lies from a tie, in bits: around each precision that the methods use.
 NEARNESS = (10, 30, 44, 48, 52, 53, 54, 60, 64, 110, 128, 300, 1100)
 STORM_STEPS = 3
+SMALL_SIZES = (2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 5, 5, 6, 7)
 
 
 class Disagreement(AssertionError):
@@ -35,9 +36,9 @@ def check_seed(seed: int, counts: Counter[str], with_storm: bool = True) -> None
     if seed % 500 == 499:
         size, sizes, route = rng.randint(101, 320), "101 to 320", []
     elif seed % 40 == 0:
-        size, sizes, route = rng.randint(13, 20), "13 to 20", random_route(rng)
+        size, sizes, route = rng.randint(13, 17), "13 to 17", random_route(rng)
     else:
-        size, sizes, route = rng.choice([2, 3, 3, 4, 4, 4, 5, 5, 6, 7]), "2 to 7", random_route(rng)
+        size, sizes, route = rng.choice(SMALL_SIZES), "2 to 7", random_route(rng)
     kind = rng.choice(KINDS)
     trial = Trial(kind(rng, size, rng.random() < 0.5), rng, counts)
     with counted(counts), changed(route):
@@ -104,16 +105,17 @@ class Trial:
         if len(laws) > 1:
             return
         [pi] = laws
-        if self.size**2 * self.bits < 50_000:
+        # These limits keep the time that plain fractions take in step with the rest.
+        if self.size**3 * self.bits < 150_000 and rng.random() < 0.6:
             self.check_mixing(p, all(pi))
         if not all(pi):
             return
         pairs = ((i, j) for i, row in enumerate(self.weights) for j in row)
         is_reversible = all(pi[i] * p[i][j] == pi[j] * p[j][i] for i, j in pairs)
         self.agree("fractions/reversibility", em.is_reversible(chain), is_reversible)
-        if is_reversible and self.size**2 * self.bits < 80_000:
+        if is_reversible and self.size**3 * self.bits < 300_000:
             self.check_eigenvalue(oracles.RealSpectrum(p))
-        if self.size <= 5 and rng.random() < 0.15:
+        if self.size <= 5 and rng.random() < 0.08:
             ratio, time = oracles.bottleneck_ratio(p, pi), oracles.cover_time(p, self.start)
             self.agree("fractions/bottleneck ratio", em.bottleneck_ratio(chain), ratio)
             self.agree("fractions/cover time", em.cover_time(chain, self.start), time)
@@ -123,7 +125,7 @@ class Trial:
         chain, rng = self.chain, self.rng
         metric = rng.choice(list(METRICS) if is_irreducible else ["tv", "pairwise"])
         start = None if metric == "pairwise" or rng.random() < 0.7 else self.start
-        longest = min(150, 40_000 // (self.size**2 * self.bits)) if self.size < 12 else 2
+        longest = min(150, 30_000 // (self.size**3 * self.bits)) if self.size < 12 else 1
         t = rng.randint(1, rng.choice([min(longest, 4), longest]) + 1)
         degree = 2 if metric == "l2" else 1
         power = cache(lambda time: reference.distance(p, time, start, metric))
