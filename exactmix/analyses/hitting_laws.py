@@ -1,5 +1,6 @@
 """The whole law of a hitting or a return time: point masses, tail and generating function."""
 
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -40,9 +41,15 @@ class _Law:
         self.passage, self.given_finite = passage, given_finite
         self.matrix = passage.chain.matrix
         self.scale = passage.condition() if given_finite else fmpq(1)
-        self.inside = leading_to(self.matrix, passage.target)
-        self.entering = self.matrix.sums_into(self.inside, passage.target)
         self.at_once = sum((x for i, x in passage.start.items() if i in passage.target), fmpq(0))
+
+    @cached_property
+    def inside(self) -> list[int]:
+        return leading_to(self.matrix, self.passage.target)
+
+    @cached_property
+    def entering(self) -> list[Scalar]:
+        return self.matrix.sums_into(self.inside, self.passage.target)
 
     def _start_on(self, inside: list[int]) -> list[Scalar]:
         return [self.passage.start.get(i, fmpq(0)) for i in inside]
