@@ -1,6 +1,5 @@
 """The whole law of a hitting or a return time: point masses, tail and generating function."""
 
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -17,6 +16,7 @@ from exactmix.chain.core import Chain
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.evolution import Evolution, Rows, evolve
+from exactmix.linalg.once import once
 from exactmix.linalg.reachability import leading_to
 from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.reading import read_count, read_scalar
@@ -43,11 +43,11 @@ class _Law:
         self.scale = passage.condition() if given_finite else fmpq(1)
         self.at_once = sum((x for i, x in passage.start.items() if i in passage.target), fmpq(0))
 
-    @cached_property
+    @once
     def inside(self) -> list[int]:
         return leading_to(self.matrix, self.passage.target)
 
-    @cached_property
+    @once
     def entering(self) -> list[Scalar]:
         return self.matrix.sums_into(self.inside, self.passage.target)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from exactmix.analyses.parameters import require_hashable
 from exactmix.chain.matrices import is_graph, read_entry
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import ExactmixError, InvalidInput, brief
+from exactmix.linalg.once import once
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_rational
 from exactmix.numbers.scalars import Number, Scalar, export, show, sign
@@ -75,7 +75,7 @@ class PathMetric:
         """The pairs of neighbours, each once."""
         return tuple((self.states[i], self.states[j]) for i, j in self._lengths)
 
-    @cached_property
+    @once
     def diameter(self) -> Number:
         """The largest distance."""
         size = len(self._space)
@@ -103,7 +103,7 @@ class PathMetric:
         found = nx.single_source_dijkstra_path_length(self._network, source)
         return np.array([found[i] for i in range(len(found))], dtype=object)
 
-    @cached_property
+    @once
     def _network(self) -> Any:
         """The integer lengths: for scipy where floats add them exactly, and else for networkx."""
         import networkx as nx

@@ -1,7 +1,6 @@
 """The fastest strong stationary time, whose tail is the separation."""
 
 from collections.abc import Sequence, Set
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -15,6 +14,7 @@ from exactmix.chain.results import Vector
 from exactmix.chain.space import State
 from exactmix.errors import Undecided, Undefined
 from exactmix.linalg.evolution import Evolution, evolve, trajectory
+from exactmix.linalg.once import once
 from exactmix.linalg.recurrences import eventual_sign
 from exactmix.numbers.ordering import by_value
 from exactmix.numbers.reading import read_count
@@ -93,7 +93,7 @@ class OptimalStoppingRule:
     def _stopped_by(self, t: int) -> Scalar:
         return fmpq() if t < 0 else min(self._densities(t), key=by_value)
 
-    @cached_property
+    @once
     def _halves(self) -> tuple["_Densities", "_Densities"]:
         """Even and odd times apart, so that a negative eigenvalue makes nothing alternate."""
         chain = self._chain
@@ -162,7 +162,7 @@ class _Densities:
         rows = self._early if settled <= len(self._early) else self._terms(settled)
         return self.shortfall(y) + sum(row[y] - min(row) for row in rows)
 
-    @cached_property
+    @once
     def _last_minimiser(self) -> tuple[int, int]:
         """A state whose density is the least from some index on, and that index."""
 

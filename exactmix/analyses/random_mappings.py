@@ -1,7 +1,6 @@
 """Random mapping representations: a chain as X' = f(X, Z), for independent noise Z."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ from exactmix.chain.core import Chain, require_values
 from exactmix.chain.results import Vector
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.once import once
 from exactmix.numbers.ordering import by_value
 from exactmix.numbers.scalars import Scalar
 
@@ -89,7 +89,7 @@ class RandomMapping:
         """The probability of each outcome."""
         return Vector(self._outcomes, self._probabilities)
 
-    @cached_property
+    @once
     def chain(self) -> Chain:
         """The chain with P(x, y) = P{update(x, Z) = y}."""
         return chain_of_maps(self._space, self._images, self._probabilities)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 from typing import Any, TypeVar
 
 from flint import acb, acb_poly, arb, fmpq, fmpq_poly
@@ -11,6 +11,7 @@ from flint import acb, acb_poly, arb, fmpq, fmpq_poly
 from exactmix.errors import InvalidInput, Undecided, Undefined, brief
 from exactmix.formatting.notebook import math_mapping, math_value
 from exactmix.linalg.characteristic_symbolic import Monic
+from exactmix.linalg.once import once
 from exactmix.numbers.algebraic import Algebraic, polynomial_roots, root_of_unity
 from exactmix.numbers.balls import precision
 from exactmix.numbers.elementary import sqrt
@@ -40,7 +41,7 @@ class ByEigenvalue(Mapping[Number, Value]):
     def __init__(self, pairs: Iterable[tuple[Number, Value]]) -> None:
         self._pairs = tuple(pairs)
 
-    @cached_property
+    @once
     def _places(self) -> dict[object, int]:
         """The position of each rational key by value, and of each other key by identity."""
         return {_tag(key): place for place, (key, _) in enumerate(self._pairs)}

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from typing import Any
 
 from flint import fmpq
@@ -20,6 +19,7 @@ from exactmix.chain.rules import explore
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.evolution import Evolution, Rows, evolve
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.scalars import Number, Scalar, export
@@ -189,7 +189,7 @@ class StoppingRule:
                 return StoppingWitness(time, state, export(mass), export(total * share))
         return None
 
-    @cached_property
+    @once
     def _dependence(self) -> StoppingWitness | None:
         """The first time at which the stopped mass is not a multiple of pi.
 

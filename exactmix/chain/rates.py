@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 from flint import fmpq
@@ -17,6 +17,7 @@ from exactmix.chain.space import State, StateSpace
 from exactmix.chain.substitution import read_values
 from exactmix.errors import InvalidInput, brief
 from exactmix.formatting.notebook import math_chain
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import Row, SparseMatrix
 from exactmix.numbers.functions import RationalFunction, parameter_names
 from exactmix.numbers.ordering import largest
@@ -79,7 +80,7 @@ class RateChain:
         """The number of states."""
         return self._steps.size
 
-    @cached_property
+    @once
     def _generator(self) -> SparseMatrix:
         rows = [dict(self._steps.matrix.row(i)) for i in range(len(self.states))]
         for i, row in enumerate(rows):

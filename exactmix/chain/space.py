@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
-from functools import cached_property
 from typing import Any, TypeAlias
 
 from flint import fmpq
 
 from exactmix.errors import InvalidInput, UnknownState, brief
+from exactmix.linalg.once import once
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import Scalar, show, sign
 
@@ -73,7 +73,7 @@ class StateSpace:
             raise InvalidInput(f"the state {brief(repeated)} is repeated")
         return space
 
-    @cached_property
+    @once
     def index(self) -> dict[State, int]:
         """The position of each state."""
         return dict(zip(self.states, range(len(self.states))))

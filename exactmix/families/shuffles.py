@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise, product
 from typing import Any
 
@@ -12,6 +11,7 @@ from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State
 from exactmix.families.decks import Deck, Shuffle, moved_to
+from exactmix.linalg.once import once
 
 __all__ = ["move_to_front", "riffle_shuffle", "top_to_random"]
 
@@ -84,7 +84,7 @@ class _Riffle(Shuffle):
         rising = 1 + sum(after < before for before, after in pairwise(moved_to(x, y)))
         return fmpq(self._ways(2, rising), 2**self.n)
 
-    @cached_property
+    @once
     def _eulerian_numbers(self) -> list[int]:
         """The number of orders with 1, 2, ..., n rising runs."""
         row = [1]

@@ -6,7 +6,7 @@ The costs are rough seconds, from counts alone. They choose the method and feed 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from math import lcm, log2
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import numpy as np
 from flint import fmpz, fmpz_mat, fmpz_poly
 from numpy.typing import NDArray
 
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
 
 Array = NDArray[Any]
@@ -105,7 +106,7 @@ class IntegerMatrix:
             squaring += _product_seconds(n, n, width, width)
         return min(plans, key=lambda plan: plan.seconds)
 
-    @cached_property
+    @once
     def numerators(self) -> list[int]:
         matrix = self._matrix
         return [
@@ -117,7 +118,7 @@ class IntegerMatrix:
             for numerator in matrix.numerators[start:stop]
         ]
 
-    @cached_property
+    @once
     def _dense(self) -> fmpz_mat:
         matrix, numerators = self._matrix, self.numerators
         dense = fmpz_mat(self.size, self.size)
@@ -126,18 +127,18 @@ class IntegerMatrix:
                 dense[i, matrix.columns[k]] = numerators[k]
         return dense
 
-    @cached_property
+    @once
     def _sparse_step(self) -> SparseStep:
         return SparseStep(self._matrix, list(map(fmpz, self.numerators)))
 
-    @cached_property
+    @once
     def _words(self) -> Any:
         """The transpose in machine words, or None where the entries do not fit."""
         if self.bits >= LIMB_BITS or not all(0 <= x < 1 << LIMB_BITS for x in self.numerators):
             return None
         return compressed(self._matrix, np.array(self.numerators, dtype=np.uint64)).T.tocsr()
 
-    @cached_property
+    @once
     def _steps_per_carry(self) -> int:
         """How many steps a limb below 2**33 can take and stay below 2**64."""
         if self._words is None:
@@ -145,12 +146,12 @@ class IntegerMatrix:
         growth = max(2, int(self._words.sum(axis=1).max()))
         return sum(growth**steps <= 1 << (LIMB_BITS - 1) for steps in range(1, LIMB_BITS))
 
-    @cached_property
+    @once
     def _is_tridiagonal(self) -> bool:
         rows, columns = self._matrix.pattern.nonzero()
         return bool((np.abs(rows - columns) <= 1).all())
 
-    @cached_property
+    @once
     def _growth(self) -> int:
         """No entry of a row times the t-th power exceeds the row's absolute sum times this ** t."""
         across, down = [0] * self.size, [0] * self.size

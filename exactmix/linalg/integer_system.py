@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from exactmix.linalg.once import once
 
 if TYPE_CHECKING:
     from exactmix.linalg.sparse import SparseMatrix
@@ -46,12 +47,12 @@ class IntegerSystem:
 
         return csr_array((entries, self.columns, self.starts), (self.size, self.size), copy=True)
 
-    @cached_property
+    @once
     def _undirected(self) -> Any:
         pattern = self.with_entries(np.ones(len(self.rows), bool))
         return pattern + pattern.T
 
-    @cached_property
+    @once
     def dense_core(self) -> int:
         """Roughly the order of the dense block that a sparse factorisation ends in, if large."""
         if self.size <= _ALWAYS_CHEAP:

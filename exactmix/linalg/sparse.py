@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from exactmix import budget
+from exactmix.linalg.once import once
 from exactmix.numbers.functions import RationalFunction, unify
 from exactmix.numbers.scalars import Scalar
 
@@ -191,7 +191,7 @@ class SparseMatrix:
                     result[self.columns[k]] += share * self.numerators[k]
         return result
 
-    @cached_property
+    @once
     def arrays(self) -> tuple[Any, Any, Any, Any]:
         """Each entry's row, column and numerator, and the denominators, of a rational matrix.
 
@@ -210,7 +210,7 @@ class SparseMatrix:
         rows = np.repeat(np.arange(self.size), np.diff(self.pattern.indptr))
         return rows, self.pattern.indices, packed(self.numerators), packed(self.denominators)
 
-    @cached_property
+    @once
     def pattern(self) -> Any:
         """The scipy CSR array with 1.0 for each non-zero entry."""
         import numpy as np

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from flint import arb, arb_mat, ctx
 
 from exactmix import budget
 from exactmix.linalg.elimination import eliminate, elimination_order
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.symbolic_exact import solve_exactly
 from exactmix.numbers.balls import precision
@@ -44,11 +45,11 @@ class BallSolver:
             self._bits = bits
         return self._balls
 
-    @cached_property
+    @once
     def exact(self) -> list[Sequence[Scalar]]:
         return solve_exactly(self._steps, [list(map(resolved, side)) for side in self._sides])
 
-    @cached_property
+    @once
     def _sparse_order(self) -> list[int] | None:
         size = self._steps.size
         # A step in Python costs as much as 30 in FLINT, and the dense solve repeats less per side.

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from exactmix import budget
 from exactmix.chain.core import require_values
 from exactmix.errors import Undefined
+from exactmix.linalg.once import once
 from exactmix.verification.catalogue import BUILT_IN, Catalogue, Source, catalogue
 from exactmix.verification.evaluation import evaluate, examine
 from exactmix.verification.instances import Instance
@@ -33,7 +33,7 @@ class Run:
     def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self.source, self.effort, self.instance, self.seconds)
 
-    @cached_property
+    @once
     def catalogue(self) -> Catalogue:
         return catalogue(self.source)
 

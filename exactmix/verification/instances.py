@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.matrices import is_graph
 from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.once import once
 from exactmix.verification.wording import counted, show, show_short
 
 GRAPH_NAMES = ("graph", "G")
@@ -24,7 +24,7 @@ class Instance:
     def __reduce__(self) -> tuple[Any, ...]:
         return Instance, (self.value, self.given_name)
 
-    @cached_property
+    @once
     def chain(self) -> Chain:
         """The chain itself, or the random walk of a graph."""
         return Chain.from_graph(self.value) if is_graph(self.value) else require_chain(self.value)

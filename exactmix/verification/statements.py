@@ -5,11 +5,12 @@ import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from typing import Any, overload
 
 from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.once import once
 from exactmix.numbers.reading import exact, read_rational
 from exactmix.verification.relations import Trivial
 
@@ -88,7 +89,7 @@ class Statement:
     def aliases(self) -> tuple[str, ...]:
         return self.description.aliases
 
-    @cached_property
+    @once
     def instance_names(self) -> frozenset[str]:
         """The parameters, of the statement or of a hypothesis, that an instance fills."""
         asked = {name for hypothesis in self.hypotheses for name in hypothesis.arguments}
