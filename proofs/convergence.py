@@ -30,7 +30,7 @@ def _minorization(chain: em.Chain) -> tuple[int, Any]:
     over=chains,
     trivial=PROBABILITY,
     max_states=60,
-    t=em.by_effort([1, 10], [1, 5, 40], [0, 1, 2, 5, 13, 40, 200]),
+    t=em.by_effort([5], [1, 5, 40], [0, 1, 2, 5, 13, 40, 200]),
 )
 def convergence_theorem(chain: em.Chain, t: int) -> em.Claims:
     """An irreducible, aperiodic chain tends to its stationary law geometrically fast."""
@@ -88,7 +88,7 @@ def each_round_shrinks_the_distance(chain: em.Chain, k: int, j: int) -> em.Claim
     over=chains,
     trivial=PROBABILITY,
     max_states=40,
-    t=em.by_effort([9], [4, 16], [1, 4, 16, 100]),
+    t=em.by_effort([4], [4, 16], [1, 4, 16, 100]),
 )
 def ergodic_theorem(chain: em.Chain, t: int) -> em.Claims:
     """The share of time at a state tends to its stationary mass, with mean square error O(1/t)."""

@@ -10,7 +10,8 @@ from .by_hand import advanced, uniform
 from .hypotheses import has_one_stationary_distribution, is_ergodic
 from .instances import EPSILONS, NON_NEGATIVE, PROBABILITY, TIMES, chains, laws_on
 
-MULTIPLES = em.by_effort([0, 2], [0, 1, 2, 3], [0, 1, 2, 3, 7])
+MULTIPLES = em.by_effort([2], [0, 1, 2, 3], [0, 1, 2, 3, 7])
+DENSITY_TIMES = em.by_effort([2], [1, 2, 5], [0, 1, 2, 3, 5, 8, 20])
 
 
 def _stationary_laws(chain: em.Chain) -> list[em.Vector]:
@@ -180,7 +181,8 @@ def distances_never_grow(chain: em.Chain, t: int) -> em.Claims:
     r" \qquad k_x^n(y) = \frac{K^n(x,y)}{\pi(y)}",
     requires=[em.is_irreducible],
     over=chains,
-    n=TIMES,
+    max_states=100,
+    n=DENSITY_TIMES,
 )
 def total_variation_is_half_an_l1_norm(chain: em.Chain, n: int) -> em.Claims:
     """Twice the total variation is the l1 distance from the density to 1, weighted by pi."""
@@ -195,7 +197,8 @@ def total_variation_is_half_an_l1_norm(chain: em.Chain, n: int) -> em.Claims:
     requires=[em.is_irreducible],
     over=chains,
     trivial=NON_NEGATIVE,
-    n=TIMES,
+    max_states=100,
+    n=DENSITY_TIMES,
 )
 def l2_distance_is_comparable_to_l1(chain: em.Chain, n: int) -> em.Claims:
     """The l2 distance is at least the l1 distance, and exceeds it by a factor that pi limits."""

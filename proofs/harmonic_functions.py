@@ -38,9 +38,10 @@ def harmonic_functions_are_constant(chain: em.Chain) -> em.Claims:
 )
 def maximum_principle(chain: em.Chain) -> em.Claims:
     """A function that is harmonic off a non-empty set attains its maximum on that set."""
+    functions = functions_on(chain.states)[1:]
     for boundary in proper_subsets(chain.states):
         inside = [x for x in chain.states if x not in boundary]
-        for f in functions_on(chain.states)[1:]:
+        for f in functions:
             h = em.harmonic_extension(chain, {x: f[x] for x in boundary})
             averages = [_average_after_a_step(chain, h, x) for x in inside]
             yield em.equal([h[x] for x in inside], averages, "harmonic", B=boundary)

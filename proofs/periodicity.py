@@ -51,7 +51,8 @@ def some_power_is_positive(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "lpw-sec-1.3",
-    formula=r"Q = \frac{I+P}{2}, \qquad Q(x,x) > 0, \qquad \gcd\{t \ge 1 : Q^t(x,x) > 0\} = 1",
+    formula=r"Q = \frac{I+P}{2}, \qquad Q(x,x) \ge \frac{1}{2},"
+    r" \qquad \gcd\{t \ge 1 : Q^t(x,x) > 0\} = 1",
     over=chains,
 )
 def lazy_chain_is_aperiodic(chain: em.Chain) -> em.Claims:

@@ -7,7 +7,7 @@ from typing import Any
 import exactmix as em
 
 from .by_hand import image
-from .instances import PROBABILITY, TIMES, chains, member
+from .instances import PROBABILITY, chains, member
 
 
 @cache
@@ -42,7 +42,7 @@ def _projections(chain: em.Chain) -> Iterator[tuple[dict[Any, int], em.Chain]]:
     over=chains_with_symmetries,
     trivial=PROBABILITY,
     max_states=100,
-    t=TIMES,
+    t=em.by_effort([2], [1, 2, 5], [0, 1, 2, 5, 20]),
 )
 def projection_is_a_chain_that_mixes_no_slower(chain: em.Chain, t: int) -> em.Claims:
     """If P(x, B) depends only on the block of x, the blocks form a chain that mixes no slower."""

@@ -15,10 +15,19 @@ def has_three_states_or_more(n: int) -> bool:
     return n >= 3
 
 
+def is_reversible_on_its_closed_classes(chain: em.Chain) -> bool:
+    return em.is_reversible(em.Chain.from_states(_recurrent_states(chain), chain.step))
+
+
+def _recurrent_states(chain: em.Chain) -> list[Any]:
+    transient = em.transient_states(chain)
+    return [x for x in chain.states if x not in transient]
+
+
 def _balanced_law(chain: em.Chain) -> Law:
-    """The law that detailed balance dictates along a spanning forest, with no equation solved."""
+    """The law that detailed balance dictates along a spanning tree of each closed class."""
     weights: dict[Any, Any] = {}
-    for root in chain.states:
+    for root in _recurrent_states(chain):
         weights.setdefault(root, Fraction(1))
         waiting = [root]
         while waiting:
@@ -33,7 +42,7 @@ def _balanced_law(chain: em.Chain) -> Law:
 @em.statement(
     "lpw-prop-1.19",
     formula=r"\pi(x) P(x,y) = \pi(y) P(y,x) \text{ for all } x, y \implies \pi P = \pi",
-    requires=[em.is_reversible],
+    requires=[is_reversible_on_its_closed_classes],
     over=chains,
 )
 def detailed_balance_implies_stationarity(chain: em.Chain) -> em.Claims:
@@ -48,7 +57,7 @@ def detailed_balance_implies_stationarity(chain: em.Chain) -> em.Claims:
     "lpw-eq-1.31",
     formula=r"\pi(x_0) P(x_0,x_1) \cdots P(x_{n-1},x_n)"
     r" = \pi(x_n) P(x_n,x_{n-1}) \cdots P(x_1,x_0)",
-    requires=[em.is_reversible],
+    requires=[is_reversible_on_its_closed_classes],
     over=chains,
     max_states=12,
     n=PATH_LENGTHS,
@@ -110,7 +119,7 @@ def symmetric_chain_keeps_the_uniform_law(chain: em.Chain) -> em.Claims:
 @em.statement(
     "lpw-exer-1.8",
     formula=r"\pi(x) P^2(x,y) = \pi(y) P^2(y,x)",
-    requires=[em.is_reversible],
+    requires=[is_reversible_on_its_closed_classes],
     over=chains,
 )
 def two_steps_stay_reversible(chain: em.Chain) -> em.Claims:

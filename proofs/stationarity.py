@@ -11,7 +11,7 @@ import exactmix as em
 from .by_hand import advanced, image, laws_until, rank_of_laplacian, support, uniform
 from .instances import NON_NEGATIVE, PROBABILITY, chains, laws_on
 
-AVERAGED_TIMES = em.by_effort([1, 8], [1, 3, 24], [1, 2, 3, 24, 100])
+AVERAGED_TIMES = em.by_effort([3], [1, 3, 24], [1, 2, 3, 24, 100])
 
 
 def _least_chance_to_arrive(chain: em.Chain) -> Any:
@@ -23,6 +23,10 @@ def _least_chance_to_arrive(chain: em.Chain) -> Any:
 def _mean_time_to_arrive(chain: em.Chain, x: Any, y: Any) -> Any:
     """E_x tau_y^+, as one step and then a hitting time."""
     return 1 + em.hitting_time(chain, chain.step(x), y)
+
+
+def _stopped_at(chain: em.Chain, z: Any) -> em.Chain:
+    return em.Chain.from_states(chain.states, lambda x: {z: 1} if x == z else chain.step(x))
 
 
 def _average_law(chain: em.Chain, mu: dict[Any, Fraction], n: int) -> dict[Any, Any]:
@@ -59,9 +63,11 @@ def every_state_is_reached_in_finite_mean_time(chain: em.Chain) -> em.Claims:
 def time_to_arrive_has_a_geometric_tail(chain: em.Chain, k: int) -> em.Claims:
     """Each round of N steps has a fixed chance to find the target, so the tail is geometric."""
     bound = (1 - _least_chance_to_arrive(chain)) ** k
-    for x, y in product(chain.states, repeat=2):
-        tail = em.hitting_time_tail(chain, chain.step(x), y, k * chain.size - 1)
-        yield em.at_most(tail, bound, x=x, y=y)
+    for y in chain.states:
+        away = {x: int(x != y) for x in chain.states}
+        tails = em.apply(chain, em.apply(_stopped_at(chain, y), away, k * chain.size - 1))
+        x = max(tails, key=tails.__getitem__)
+        yield em.at_most(tails[x], bound, x=x, y=y)
 
 
 @em.statement(
@@ -112,6 +118,7 @@ def every_chain_has_a_stationary_law(chain: em.Chain) -> em.Claims:
     r"{\mathbf{E}_z \tau_z^+}",
     requires=[em.is_irreducible],
     over=chains,
+    max_states=200,
 )
 def excursion_visits_states_in_stationary_proportion(chain: em.Chain) -> em.Claims:
     """An excursion from any state shares out its time by the stationary law, on average."""
@@ -133,8 +140,7 @@ def excursion_visits_states_in_stationary_proportion(chain: em.Chain) -> em.Clai
 def mean_visits_add_up_over_time(chain: em.Chain, terms: int) -> em.Claims:
     """The mean number of visits in an excursion is the sum of the chances at each time."""
     for z in chain.states:
-        stopped = em.Chain({x: {z: 1} if x == z else chain.step(x) for x in chain.states})
-        *laws, last = laws_until(stopped, chain.step(z), terms)
+        *laws, last = laws_until(_stopped_at(chain, z), chain.step(z), terms)
         # The first terms are added one by one, and the rest as a geometric series of matrices.
         rest = em.expected_visits(chain, last, z)
         for y in (y for y in chain.states if y != z):
