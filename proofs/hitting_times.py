@@ -1,11 +1,19 @@
 """Hitting times."""
 
-from itertools import combinations
+from functools import cache
+from itertools import combinations, permutations
 from typing import Any
 
 import exactmix as em
 
-from .instances import chains, networks
+from .instances import NON_NEGATIVE, chains, graph_walks, networks
+
+
+@cache
+def lazy_versions(effort: str) -> dict[str, em.Chain]:
+    """The shared chains, and the lazy walks on all the networks."""
+    walks = graph_walks(effort).items()
+    return {f"lazy {name}": em.lazy(walk) for name, walk in walks} | chains(effort)
 
 
 @em.statement(
@@ -33,3 +41,107 @@ def commute_time_is_resistance_times_conductance(graph: Any, chain: em.Chain) ->
     for a, b in combinations(graph, 2):
         round_trip = em.hitting_time(chain, a, b) + em.hitting_time(chain, b, a)
         yield em.equal(round_trip, total * em.effective_resistance(graph, a, b), a=a, b=b)
+
+
+def _times_from_stationarity(chain: em.Chain) -> dict[Any, Any]:
+    """The mean time to hit each state from a stationary start."""
+    pi = em.stationary(chain)
+    return {y: em.hitting_time(chain, pi, {y}) for y in chain.states}
+
+
+@em.statement(
+    "hitting-vs-stationary-start",
+    formula=r"\max_y \mathbf{E}_\pi \tau_y \le t_{\mathrm{hit}} \le 2 \max_y \mathbf{E}_\pi \tau_y",
+    requires=[em.is_irreducible],
+    over=chains,
+    trivial=NON_NEGATIVE,
+)
+def worst_start_at_most_doubles_the_hitting_time(chain: em.Chain) -> em.Claims:
+    """The largest hitting time is within a factor 2 of the largest from a stationary start."""
+    worst, typical = em.largest_hitting_time(chain), max(_times_from_stationarity(chain).values())
+    yield em.at_least(worst, typical, "lower")
+    yield em.at_most(worst, 2 * typical, "upper")
+
+
+@em.statement(
+    "cycle-identity",
+    formula=r"\mathbf{E}_a \tau_b + \mathbf{E}_b \tau_c + \mathbf{E}_c \tau_a"
+    r" = \mathbf{E}_a \tau_c + \mathbf{E}_c \tau_b + \mathbf{E}_b \tau_a",
+    requires=[em.is_irreducible, em.is_reversible],
+    over=chains,
+    max_states=40,
+)
+def a_tour_takes_as_long_both_ways(chain: em.Chain) -> em.Claims:
+    """A reversible chain tours three states as fast in one direction as in the other."""
+    h = em.hitting_time_matrix(chain)
+    for a, b, c in combinations(chain.states, 3):
+        yield em.equal(h[a, b] + h[b, c] + h[c, a], h[a, c] + h[c, b] + h[b, a], a=a, b=b, c=c)
+
+
+@em.statement(
+    "hitting-triangle",
+    formula=r"\mathbf{E}_a \tau_c \le \mathbf{E}_a \tau_b + \mathbf{E}_b \tau_c",
+    requires=[em.is_irreducible],
+    over=chains,
+    trivial=NON_NEGATIVE,
+    max_states=25,
+)
+def a_detour_is_never_faster(chain: em.Chain) -> em.Claims:
+    """Hitting times obey the triangle inequality."""
+    h = em.hitting_time_matrix(chain)
+    for a, b, c in permutations(chain.states, 3):
+        yield em.at_most(h[a, c], h[a, b] + h[b, c], a=a, b=b, c=c)
+
+
+@em.statement(
+    "fundamental-matrix",
+    formula=r"\pi(y)\,\mathbf{E}_x \tau_y = Z(y, y) - Z(x, y), \quad"
+    r" \pi(y)\,\mathbf{E}_\pi \tau_y = Z(y, y) - \pi(y), \quad Z = (I - P + \Pi)^{-1}",
+    requires=[em.is_irreducible],
+    over=chains,
+    max_states=40,
+)
+def fundamental_matrix_holds_the_hitting_times(chain: em.Chain) -> em.Claims:
+    """One matrix inverse gives all the hitting times of an irreducible chain, periodic or not."""
+    pi, typical = em.stationary(chain), _times_from_stationarity(chain)
+    for y in chain.states:
+        z = em.ergodic_fundamental_matrix(chain).column(y)
+        stepped, mean = em.apply(chain, z), em.expectation(chain, z)
+        unit = [int(x == y) for x in z]
+        yield em.equal([z[x] - stepped[x] + mean for x in z], unit, "inverse", y=y)
+        times = [(z[y] - z[x]) / pi[y] for x in z]
+        yield em.equal(em.hitting_times(chain, {y}), times, "from a state", y=y)
+        yield em.equal(pi[y] * typical[y], z[y] - pi[y], "from stationarity", y=y)
+
+
+@em.statement(
+    "tmix-vs-thit",
+    formula=r"t_{\mathrm{mix}} \le 2 \max_y \mathbf{E}_\pi \tau_y + 1 \le 2 t_{\mathrm{hit}} + 1",
+    requires=[em.is_irreducible, em.is_reversible, em.is_lazy],
+    over=lazy_versions,
+    trivial=NON_NEGATIVE,
+)
+def hitting_times_bound_mixing(chain: em.Chain) -> em.Claims:
+    """A lazy reversible chain mixes within about twice its largest hitting time."""
+    time, typical = em.mixing_time(chain), max(_times_from_stationarity(chain).values())
+    yield em.at_most(time, 2 * typical + 1, "stationary start")
+    yield em.at_most(2 * typical + 1, 2 * em.largest_hitting_time(chain) + 1, "worst start")
+
+
+@em.statement(
+    "eigentime-identity",
+    formula=r"\sum_y \pi(y)\,\mathbf{E}_x \tau_y = \sum_{j \ge 2} \frac{1}{1 - \lambda_j}"
+    r" = \frac{g'(1)}{g(1)}, \qquad g(z) = \frac{\det(zI - P)}{z - 1}",
+    requires=[em.is_irreducible],
+    over=chains,
+    max_states=10,
+)
+def eigentime_identity(chain: em.Chain) -> em.Claims:
+    """The time to hit a stationary target is a sum over the eigenvalues, reversible or not."""
+    pi, times = em.stationary(chain), em.hitting_time_matrix(chain)
+    mean = sum(pi[y] * times[chain.states[0], y] for y in chain.states)
+    spectrum = em.eigenvalues(chain).items()
+    yield em.equal(mean, sum(m / (1 - value) for value, m in spectrum if value != 1), "eigenvalues")
+    # The determinant is (z - 1) g(z), so its derivatives at 1 are g(1) and 2 g'(1).
+    slope = em.characteristic_polynomial(chain).as_poly().diff()
+    yield em.equal(mean, slope.diff().eval(1) / (2 * slope.eval(1)), "polynomial")
