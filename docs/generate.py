@@ -1,11 +1,12 @@
-"""Write catalogue.md and errata.md from the statements: python docs/generate.py"""
+"""Write the pages that come from the code: python -m docs.generate"""
 
 from pathlib import Path
 
 import exactmix as em
+from docs.api_reference import reference
 from exactmix.verification import markdown
 
-NOTICE = "<!-- Written by docs/generate.py from the statements in proofs/. -->\n\n"
+NOTICE = "<!-- Written from the code by `python -m docs.generate`. -->\n\n"
 
 
 def pages() -> dict[Path, str]:
@@ -14,6 +15,7 @@ def pages() -> dict[Path, str]:
     folder = Path(__file__).parent
     return {
         folder / "catalogue.md": NOTICE + markdown.listing(list(catalogue), catalogue),
+        folder / "api.md": NOTICE + reference(),
         folder / "errata.md": NOTICE + markdown.errata(printed, catalogue),
     }
 

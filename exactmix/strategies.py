@@ -21,6 +21,19 @@ from exactmix.verification.evaluation import evaluate, require_statement
 from exactmix.verification.instances import GRAPH_NAMES, takes_tuples
 from exactmix.verification.statements import Statement
 
+__all__ = [
+    "absorbing_chains",
+    "birth_and_death_chains",
+    "chains",
+    "connected_graphs",
+    "distributions",
+    "doubly_stochastic_chains",
+    "irreducible_chains",
+    "lazy_chains",
+    "property_test",
+    "reversible_chains",
+]
+
 try:
     import hypothesis
     from hypothesis import strategies as st

@@ -1,6 +1,7 @@
 """Every `pycon` and `console` block in the README and the manual runs, and prints what it shows."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+
+from docs.api_reference import public_names
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -73,3 +76,9 @@ def test_links_lead_to_files(page):
     ]
     local = [target.partition("#")[0] for target in targets if target and "://" not in target]
     assert [target for target in local if not (page.parent / target).exists()] == []
+
+
+def test_every_public_function_has_an_example():
+    functions = {name: value for name, value in public_names().items() if inspect.isfunction(value)}
+    assert len(functions) > 100
+    assert [name for name, value in functions.items() if ">>>" not in (value.__doc__ or "")] == []

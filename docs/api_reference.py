@@ -1,0 +1,78 @@
+"""Build the API reference from the public names' signatures and docstrings."""
+
+import inspect
+import sys
+from collections.abc import Iterator
+from fractions import Fraction
+
+import exactmix as em
+import exactmix.strategies
+from exactmix.linalg.once import once
+
+INTRODUCTION = """# API reference
+
+Every public name, grouped by the module that defines it. `help(em.name)` adds an example.
+[Conventions](conventions.md) says what a `start` and a `target` may be.
+"""
+NAMESPACES = {
+    "em": em,
+    "em.families": em.families,
+    "em.plots": em.plots,
+    "exactmix.strategies": exactmix.strategies,
+}
+
+
+def public_names() -> dict[str, object]:
+    return {
+        f"{prefix}.{name}": getattr(namespace, name)
+        for prefix, namespace in NAMESPACES.items()
+        for name in namespace.__all__
+        if not inspect.ismodule(getattr(namespace, name))
+    }
+
+
+def _parameter(parameter: inspect.Parameter) -> inspect.Parameter:
+    default = parameter.default
+    shown = str(default) if isinstance(default, Fraction) else default
+    return parameter.replace(annotation=parameter.empty, default=shown)
+
+
+def _heading(name: str, value: object) -> str:
+    if not inspect.isfunction(value):
+        return f"`{name}`"
+    parameters = inspect.signature(value).parameters.values()
+    return f"`{name}{inspect.Signature([_parameter(p) for p in parameters if p.name != 'self'])}`"
+
+
+def _prose(value: object) -> list[str]:
+    """Return the paragraphs of a docstring, without its examples."""
+    paragraphs = inspect.cleandoc(value.__doc__ or "").split("\n\n")
+    return [" ".join(text.split()) for text in paragraphs if text and not text.startswith(">>>")]
+
+
+def _has_docstring(value: object) -> bool:
+    return inspect.isclass(value) or inspect.isfunction(value)
+
+
+def _members(cls: type) -> Iterator[str]:
+    for name, member in vars(cls).items():
+        member = getattr(member, "__func__", member)
+        is_code = inspect.isfunction(member) or isinstance(member, property | once)
+        prose = _prose(member) if is_code and not name.startswith("_") else []
+        if prose and "library code" not in prose[0]:
+            yield f"  - {_heading(name, member)}: {' '.join(prose)}"
+
+
+def reference() -> str:
+    topics: dict[str, list[str]] = {}
+    for name, value in public_names().items():
+        if not _has_docstring(value):
+            topics.setdefault("Constants and types", []).append(f"- `{name}`")
+            continue
+        topic = sys.modules[value.__module__].__doc__.split("\n")[0].rstrip(".")
+        lines = topics.setdefault(topic, [])
+        lines.append(f"- {_heading(name, value)}: {' '.join(_prose(value))}")
+        if inspect.isclass(value):
+            lines += _members(value)
+    sections = (f"\n## {topic}\n\n" + "\n".join(lines) + "\n" for topic, lines in topics.items())
+    return INTRODUCTION + "".join(sections)
