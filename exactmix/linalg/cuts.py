@@ -40,6 +40,7 @@ class SubsetSearch:
 
     def __init__(self, masses: Sequence[int], cap: int, form: Any) -> None:
         self._half = len(masses) // 2
+        cap = min(cap, sum(masses))
         dtype = np.int64 if sum(masses) < 2**62 else object
         self._first, first_masses = _by_rising_mass(masses[: self._half], dtype)
         self._second, second_masses = _by_rising_mass(masses[self._half :], dtype)

@@ -117,3 +117,8 @@ def test_refusals():
     for size in (45, 1200):
         with pytest.raises(em.TooLarge, match="subset"):
             em.bottleneck_ratio(walk(nx.wheel_graph(size)))
+
+
+def test_conductance_within_states_that_are_far_lighter_than_the_rest():
+    chain = em.Chain.from_weights([[10**40, 1, 1], [1, 1, 1], [1, 1, 1]])
+    assert em.conductance(chain, within={1, 2}) == Fraction(1, 3)
