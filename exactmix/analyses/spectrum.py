@@ -16,6 +16,7 @@ from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.characteristic_symbolic import Monic
+from exactmix.numbers.functions import common_ring
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.real import minimum
@@ -62,7 +63,7 @@ def declared_spectrum(chain: Chain) -> ByEigenvalue[int] | None:
 @cached
 def roots_with_factors(chain: Chain) -> Sequence[tuple[Number, Monic]]:
     """Return the distinct eigenvalues in order, each with its irreducible factor."""
-    roots = {factor: found for block in blocks(chain) for factor, found in block.roots.items()}
+    roots = {factor: found for block in _factored(chain) for factor, found in block.roots.items()}
     return in_order((root, factor) for factor, found in roots.items() for root in found)
 
 
@@ -70,10 +71,21 @@ def roots_with_factors(chain: Chain) -> Sequence[tuple[Number, Monic]]:
 def characteristic_factors(chain: Chain) -> Mapping[Monic, int]:
     """Return the multiplicity of each irreducible factor of det(x I - P)."""
     factors = Counter[Monic]()
-    for block in blocks(chain):
+    for block in _factored(chain):
         for factor, count in block.factors:
             factors[factor] += count
     return factors
+
+
+@cached
+def _factored(chain: Chain) -> Sequence[Block]:
+    """Return blocks whose factors share a root only if they are equal."""
+    found, matrix = blocks(chain), chain.matrix
+    # A square root in one class can split a factor of a class that is rational.
+    has_roots = not matrix.is_rational and common_ring(matrix.numerators).square_roots
+    if has_roots and any(block.size > 1 and block.matrix.is_rational for block in found):
+        return [Block(matrix, is_closed=False, is_balanced=False)]
+    return found
 
 
 def characteristic_polynomial(chain: Chain, variable: Any = "x") -> Any:

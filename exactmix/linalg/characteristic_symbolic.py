@@ -1,15 +1,19 @@
 """The factored characteristic polynomial of a matrix of rational functions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from math import comb, prod
 from typing import Any
 
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpz_mpoly
 
 from exactmix import budget
+from exactmix.linalg.polynomials import ScalarPolynomial
+from exactmix.linalg.radical_factors import integer_factors, norm_factors, stays_irreducible
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.functions import as_polynomials, common_ring, quotient
+from exactmix.numbers.parameters import Parameter, ring_of
 from exactmix.numbers.scalars import Scalar
 
 # The coefficients of a monic polynomial, the constant first.
@@ -17,11 +21,12 @@ Monic = tuple[Scalar, ...]
 
 
 class SymbolicCharacteristic:
-    """The irreducible factors of det(x I - P) over the field of the parameters."""
+    """The irreducible factors of det(x I - P) over the field of the parameters and constants."""
 
     def __init__(self, matrix: SparseMatrix) -> None:
         self.matrix = matrix
         self._ring = common_ring(matrix.numerators)
+        self._wider = ring_of((Parameter("the variable"), *self._ring.parameters))
         parts = [as_polynomials(value, self._ring) for value in matrix.numerators]
         self._scale = reduce(lambda a, b: a * (b / a.gcd(b)), (below for _, below in parts))
         self._entries = [above * (self._scale / below) for above, below in parts]
@@ -52,15 +57,39 @@ class SymbolicCharacteristic:
             seconds=self.seconds,
             memory=self._terms * size * (32 + size),
         )
-        wider = fmpz_mpoly_ctx.get(("x", len(ring.parameters) + 1), "lex")
-        polynomial = wider.from_dict(
+        polynomial = self._wider.context.from_dict(
             {
                 (size - k, *powers): value
                 for k, coefficient in enumerate(self._berkowitz())
                 for powers, value in ring.reduce(coefficient).terms()
             }
         )
-        return [(self._monic(factor), int(count)) for factor, count in polynomial.factor()[1]]
+        found = Counter[Monic]()
+        for factor, count in integer_factors(polynomial):
+            for part in self._split(factor):
+                found[part] += count
+        return list(found.items())
+
+    def _split(self, factor: fmpz_mpoly) -> list[Monic]:
+        """Factor further, with repeats, by what the square roots in the entries allow."""
+        wider, whole = self._wider, self._monic(factor)
+        if len(whole) == 2 or not wider.square_roots or stays_irreducible(factor, wider):
+            return [whole]
+        attempts = (self._parts(whole, each) for each in norm_factors(factor, wider))
+        return next(filter(None, attempts))
+
+    def _parts(self, whole: Monic, candidates: list[fmpz_mpoly]) -> list[Monic] | None:
+        """Take out what each candidate shares. None means that one part may be reducible."""
+        rest, parts, field_degree = ScalarPolynomial(whole), [], 2 ** len(self._ring.square_roots)
+        for candidate in sorted(map(self._monic, candidates), key=len):
+            is_last = rest.degree() * field_degree == len(candidate) - 1
+            part = rest if is_last else rest.gcd(ScalarPolynomial(candidate))
+            if part.degree() * field_degree != len(candidate) - 1:
+                return None
+            while (division := divmod(rest, part))[1].is_zero():
+                rest = division[0]
+                parts.append(tuple(part.coeffs()))
+        return parts
 
     def _berkowitz(self) -> list[fmpz_mpoly]:
         """Return the polynomial of the scaled matrix, highest power first, without dividing."""

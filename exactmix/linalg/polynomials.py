@@ -38,6 +38,14 @@ class ScalarPolynomial:
     def right_shift(self, count: int) -> ScalarPolynomial:
         return ScalarPolynomial(self._coefficients[count:])
 
+    def gcd(self, other: ScalarPolynomial) -> ScalarPolynomial:
+        """Return the monic greatest common divisor of a monic polynomial and another."""
+        divisor, rest = self, other % self
+        while not rest.is_zero():
+            rest *= 1 / rest.coeffs()[-1]
+            divisor, rest = rest, divisor % rest
+        return divisor
+
     def __add__(self, other: ScalarPolynomial) -> ScalarPolynomial:
         pairs = zip_longest(self._coefficients, other._coefficients, fillvalue=fmpq())
         return ScalarPolynomial(a + b for a, b in pairs)

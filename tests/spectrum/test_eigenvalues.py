@@ -160,3 +160,32 @@ def test_declared_spectra_need_no_list_of_states():
     assert em.eigenvalue(cube, 1002) == Fraction(998, 1000) and em.eigenvalue(cube, -1) == 0
     assert em.relaxation_time(em.families.riffle_shuffle(52)) == 2
     assert em.relaxation_time(em.families.hypercube(1000)) == math.inf
+
+
+@pytest.mark.parametrize("stay", [em.sqrt(2), em.sqrt(2) + em.sqrt(3), em.sqrt(5) * em.exp(1)])
+@pytest.mark.parametrize("n", [3, 5])
+def test_a_repeated_eigenvalue_with_square_roots_is_listed_once(n, stay):
+    chain = em.Chain.from_weights([[stay if i == j else 1 for j in range(n)] for i in range(n)])
+    assert list(em.eigenvalues(chain).items()) == [(1, 1), ((stay - 1) / (stay + n - 1), n - 1)]
+    assert len(em.eigenfunctions(chain)[(stay - 1) / (stay + n - 1)]) == n - 1
+
+
+def test_a_square_root_in_the_entries_splits_factors():
+    # The cycle of 8 has the eigenvalues +-sqrt(2)/2 twice each, which this laziness then moves.
+    moving = em.sqrt(2) / 2
+    spectrum = em.eigenvalues(
+        em.mixture([em.families.cycle(8), em.Chain(np.eye(8))], [moving, 1 - moving])
+    )
+    expected = [1 - moving + moving * em.cos(em.PI * k / 4) for k in range(5)]
+    assert list(spectrum.items()) == list(zip(expected, [1, 2, 2, 2, 1]))
+
+
+def test_equal_eigenvalues_of_a_rational_class_and_an_irrational_one():
+    a, half = 1 - em.sqrt(2) / 2, Fraction(1, 2)
+    rows = [[0, half, 0, half], [1, 0, 0, 0], [0, 0, 1 - a, a], [0, 0, 0, 1]]
+    assert list(em.eigenvalues(em.Chain(rows)).items()) == [(1, 1), (1 - a, 2), (a - 1, 1)]
+
+
+def test_factors_with_long_coefficients():
+    chain = em.Chain.from_weights([[em.PI, Fraction(1, 10**20)], [Fraction(1, 10**20), em.PI]])
+    assert em.absolute_spectral_gap(chain) == 2 / (10**20 * em.PI + 1)
