@@ -96,6 +96,13 @@ def _product(first: SparseMatrix, second: SparseMatrix) -> SparseMatrix:
         memory=min(terms, first.size**2) * (150 + bits // 2),
         seconds=terms * 1e-6 * (1 + bits / 500),
     )
+    if (
+        first.is_rational
+        and second.is_rational
+        and terms > max(4, first.size // 50) * first.size**2
+    ):
+        dense = first.to_fmpq_mat() * second.to_fmpq_mat()
+        return SparseMatrix.from_rows([dict(enumerate(row)) for row in dense.tolist()])
     later = [second.row(j) for j in range(second.size)]
     return SparseMatrix.from_rows(
         [

@@ -42,7 +42,7 @@ def _values(chain: Chain, f: Any) -> list[Any]:
     return [read_number(value) for value in require_chain(chain).space.listed(f)]
 
 
-def _weights(chain: Chain, pi: Any) -> Sequence[Scalar]:
+def read_stationary(chain: Chain, pi: Any) -> Sequence[Scalar]:
     """Return the stationary distribution: the chain's only one, or the given one once checked."""
     if pi is None:
         return stationary_values(chain)
@@ -103,7 +103,7 @@ def expectation(chain: Chain, f: Any, *, pi: Any = None) -> Number:
     >>> em.expectation(em.families.ehrenfest(5), lambda x: x)
     Fraction(5, 2)
     """
-    return export(dot(_values(chain, f), _weights(chain, pi)))
+    return export(dot(_values(chain, f), read_stationary(chain, pi)))
 
 
 def variance(chain: Chain, f: Any, *, pi: Any = None) -> Number:
@@ -112,7 +112,7 @@ def variance(chain: Chain, f: Any, *, pi: Any = None) -> Number:
     >>> em.variance(em.families.ehrenfest(5), lambda x: x)
     Fraction(5, 4)
     """
-    values, weights = _values(chain, f), _weights(chain, pi)
+    values, weights = _values(chain, f), read_stationary(chain, pi)
     centred = _centred(weights, values)
     return export(_inner(weights, centred, centred))
 
@@ -124,7 +124,7 @@ def inner_product(chain: Chain, f: Any, g: Any, *, pi: Any = None) -> Number:
     Fraction(1, 4)
     """
     first, second = _values(chain, f), _values(chain, g)
-    return export(_inner(_weights(chain, pi), first, second))
+    return export(_inner(read_stationary(chain, pi), first, second))
 
 
 def norm(chain: Chain, f: Any, p: Any = 2, *, pi: Any = None) -> Number:
@@ -135,7 +135,7 @@ def norm(chain: Chain, f: Any, p: Any = 2, *, pi: Any = None) -> Number:
     >>> em.norm(em.families.cycle(4), [1, 0, -1, 0])
     Real(sqrt(1/2) = 0.7071067811...)
     """
-    values, weights = _values(chain, f), _weights(chain, pi)
+    values, weights = _values(chain, f), read_stationary(chain, pi)
     if isinstance(p, float) and p == math.inf:
         return maximum(abs(export(value)) for value, weight in zip(values, weights) if weight)
     power = export(read_rational(p, "p"))
@@ -159,7 +159,7 @@ def dirichlet_form(chain: Chain, f: Any, g: Any = None, *, pi: Any = None) -> Nu
     first = _values(chain, f)
     second = first if g is None else _values(chain, g)
     drop = difference(first, _stepped(chain, first, 1))
-    return export(_inner(_weights(chain, pi), drop, second))
+    return export(_inner(read_stationary(chain, pi), drop, second))
 
 
 def asymptotic_variance(chain: Chain, f: Any) -> Number:

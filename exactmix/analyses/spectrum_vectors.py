@@ -7,20 +7,20 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.properties import is_reversible
+from exactmix.analyses.quadratic import read_stationary
 from exactmix.analyses.spectrum import characteristic_factors, roots_with_factors
 from exactmix.analyses.spectrum_values import ByEigenvalue, is_symbolic
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix, Vector
-from exactmix.errors import Undefined
+from exactmix.errors import InvalidInput, Undefined
 from exactmix.linalg.characteristic_symbolic import Monic
 from exactmix.linalg.polynomials import Polynomial, inverse_modulo
 from exactmix.linalg.resolvent import Column, Resolvent, subtract_multiple
 from exactmix.numbers.algebraic import evaluate_at
 from exactmix.numbers.elementary import sqrt
-from exactmix.numbers.scalars import Number, export
+from exactmix.numbers.scalars import Number, Scalar, export
 
 __all__ = ["eigenbasis", "eigenfunctions", "spectral_decomposition"]
 
@@ -142,10 +142,11 @@ def spectral_decomposition(chain: Chain) -> ByEigenvalue[Matrix]:
     return ByEigenvalue((x, projector(x, factor)) for x, factor in roots_with_factors(chain))
 
 
-def eigenbasis(chain: Chain) -> Sequence[tuple[Number, Vector]]:
+def eigenbasis(chain: Chain, *, pi: Any = None) -> Sequence[tuple[Number, Vector]]:
     """Return pairs of an eigenvalue and a real eigenfunction, orthonormal under pi and falling.
 
-    The chain must be reversible and irreducible. The first function is the constant 1.
+    The chain must be reversible. If it is reducible, give a positive stationary `pi`. The first
+    function is the constant 1.
 
     >>> value, f = em.eigenbasis(em.families.ehrenfest(2))[1]
     >>> value, f.to_sympy()
@@ -153,7 +154,9 @@ def eigenbasis(chain: Chain) -> Sequence[tuple[Number, Vector]]:
     """
     if not is_reversible(chain):
         raise Undefined("an orthonormal eigenbasis needs a reversible chain; see em.eigenfunctions")
-    stationary_values(chain)
+    masses = tuple(read_stationary(chain, pi))
+    if any(mass == 0 for mass in masses):
+        raise InvalidInput("an orthonormal eigenbasis needs a pi that is positive at every state")
     counts = characteristic_factors(chain)
     places = [
         (x, factor, k) for x, factor in roots_with_factors(chain) for k in range(counts[factor])
@@ -161,7 +164,7 @@ def eigenbasis(chain: Chain) -> Sequence[tuple[Number, Vector]]:
 
     def pair(index: int) -> tuple[Number, Vector]:
         root, factor, k = places[index]
-        column, square = _orthogonal(chain, factor)[k]
+        column, square = _orthogonal(chain, masses, factor)[k]
         norm = value_at(square, root)
         if is_symbolic(norm):
             import sympy
@@ -173,18 +176,24 @@ def eigenbasis(chain: Chain) -> Sequence[tuple[Number, Vector]]:
 
 
 @cached
-def _orthogonal(chain: Chain, factor: Monic) -> Sequence[tuple[Column, Polynomial]]:
+def _orthogonal(
+    chain: Chain, masses: tuple[Scalar, ...], factor: Monic
+) -> Sequence[tuple[Column, Polynomial]]:
     """Return an orthogonal basis of an eigenspace, with the squared norms (Gram-Schmidt)."""
-    parts, masses = resolvent(chain, False), list(stationary_values(chain))
+    parts = resolvent(chain, False)
     modulus = parts.polynomial(list(factor))
     parts.require("an orthonormal basis", factor, 30 * chain.size * parts.factors[factor] ** 2)
 
     def inner(first: Column, second: Column) -> Polynomial:
         return reduce(add, (a * b * mass for a, b, mass in zip(first, second, masses))) % modulus
 
+    columns = list(_eigenvectors(chain, factor, False))
+    if factor == (-1, 1):
+        # These are the indicators of the classes, so the constant can stand for the first.
+        columns[0] = [parts.polynomial([fmpq(1)])] * chain.size
     done: list[tuple[Column, Polynomial]] = []
     inverses: list[Polynomial] = []
-    for column in _eigenvectors(chain, factor, False):
+    for column in columns:
         inverses += [inverse_modulo(square, modulus) for _, square in done[-1:]]
         for (other, _), inverse in zip(done, inverses):
             share = inner(column, other) * inverse % modulus

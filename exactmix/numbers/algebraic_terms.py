@@ -269,6 +269,8 @@ class Reduction:
             elements += simple
             if not simple:
                 others[term] = weight
+        if is_sum and (fewer := self._collected(others)):
+            return self.combine(True, [*fewer, *((each, ONE) for each in elements)])
         rational, irrational = _merge(is_sum, elements)
         if not is_sum and not rational:
             return constant(ZERO)
@@ -284,6 +286,25 @@ class Reduction:
             others[constant(rational)] = ONE
         whole = self._compound(is_sum, others)
         return whole if is_sum or rational == ONE else self.combine(True, [(whole, rational)])
+
+    def _collected(self, parts: dict[Term, fmpq]) -> list[tuple[Term, fmpq]] | None:
+        """Shorten a sum by writing a r + b r as (a + b) r, for radicals r and a, b in one field."""
+        groups: dict[frozenset[Any], dict[Term, dict[Term, fmpq]]] = defaultdict(dict)
+        for term in parts:
+            if isinstance(term, Compound) and not term.is_sum:
+                radicals = frozenset(pair for pair in term.parts.items() if pair[1].q > 1)
+                groups[radicals][term] = {x: k for x, k in term.parts.items() if k.q == 1}
+        shorter = dict(parts)
+        collected = []
+        for radicals, members in groups.items():
+            if radicals and len(members) > 1:
+                rests = (
+                    (self.combine(False, rest.items()), parts[x]) for x, rest in members.items()
+                )
+                if isinstance(total := self.combine(True, rests), Element):
+                    collected.append((self.combine(False, [(total, ONE), *radicals]), ONE))
+                    shorter = {x: weight for x, weight in shorter.items() if x not in members}
+        return [*collected, *shorter.items()] if collected else None
 
     def _compound(self, is_sum: bool, parts: dict[Term, fmpq]) -> Term:
         if list(parts.values()) == [ONE]:

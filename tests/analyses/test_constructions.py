@@ -218,3 +218,12 @@ CYCLE = families.cycle(3)
 def test_bad_input_is_named(call, cause):
     with pytest.raises(em.ExactmixError, match=cause):
         call()
+
+
+def test_composing_dense_chains():
+    rng = random.Random(5)
+    p, q = (
+        reference.normalise([[rng.randint(0, 9) for _ in range(9)] for _ in range(9)])
+        for _ in range(2)
+    )
+    assert em.compose([em.Chain(p), em.Chain(q)]) == em.Chain(reference.multiply(p, q))

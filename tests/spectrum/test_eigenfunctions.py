@@ -137,3 +137,28 @@ def test_irrational_values():
 def test_the_time_must_be_a_new_symbol(time):
     with pytest.raises(em.InvalidInput):
         em.symbolic_power(em.Chain([[1 - p, p], [1, 0]]), time)
+
+
+def test_the_eigenbasis_of_a_reducible_chain_takes_pi():
+    chain = em.Chain([[0, 1, 0], [1, 0, 0], [0, 0, 1]])
+    basis = em.eigenbasis(chain, pi=["1/10", "1/10", "4/5"])
+    assert [value for value, _ in basis] == [1, 1, -1]
+    assert [[2 * x for x in f.values()] for _, f in basis[:2]] == [[2, 2, 2], [-4, -4, 1]]
+    assert basis[2][1].to_list() == [em.sqrt(5), -em.sqrt(5), 0]
+    with pytest.raises(em.InvalidInput, match="positive"):
+        em.eigenbasis(chain, pi=[0, 0, 1])
+    with pytest.raises(em.Undefined):
+        em.eigenbasis(chain)
+
+
+def test_an_expansion_in_a_quintic_eigenbasis_is_decided_in_its_field():
+    weights = [[(x + 2) * (y + 2) % 7 + 3 * (x == y == 0) for x in range(6)] for y in range(6)]
+    weights[5] = [1, 2, 0, 4, 0, 1]
+    for y in range(6):
+        weights[y][5] = weights[5][y]
+    chain, f = em.Chain.from_weights(weights), [1, 2, 5, 10, 17, 26]
+    assert sympy.degree(em.characteristic_polynomial(chain).args[-1]) == 5
+    terms = [em.inner_product(chain, f, g) * value**8 * g[0] for value, g in em.eigenbasis(chain)]
+    with em.limits(digits=2000):
+        assert sum(terms) == em.apply(chain, f, 8)[0]
+        assert sum(terms) != em.apply(chain, f, 8)[0] + Fraction(1, 10**400)
