@@ -129,7 +129,12 @@ def chains(
 def irreducible_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Chains in which every state leads to every other. They may be periodic."""
+    """Chains in which every state leads to every other. They may be periodic.
+
+    >>> from hypothesis import find
+    >>> em.is_irreducible(find(irreducible_chains(min_states=3), lambda chain: True))
+    True
+    """
 
     def build(draws: _Draws) -> Chain:
         weights = draws.square()
@@ -147,7 +152,12 @@ def irreducible_chains(
 def reversible_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Irreducible reversible chains: the walks on connected networks, which may have loops."""
+    """Irreducible reversible chains: the walks on connected networks, which may have loops.
+
+    >>> from hypothesis import find
+    >>> find(reversible_chains(), lambda chain: em.period(chain) == 2).size
+    2
+    """
 
     def build(draws: _Draws) -> Chain:
         weights = [[0] * draws.size for _ in draws.states]
@@ -163,14 +173,24 @@ def reversible_chains(
 def lazy_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Irreducible chains that hold with probability at least 1/2 at every state."""
+    """Irreducible chains that hold with probability at least 1/2 at every state.
+
+    >>> from hypothesis import find
+    >>> find(lazy_chains(), lambda chain: chain.size > 1).size
+    2
+    """
     return irreducible_chains(min_states, max_states, max_weight).map(lazy)
 
 
 def birth_and_death_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Irreducible chains that step only to the next state, up or down, or hold."""
+    """Irreducible chains that step only to the next state, up or down, or hold.
+
+    >>> from hypothesis import find
+    >>> em.diameter(find(birth_and_death_chains(min_states=4), lambda chain: True))
+    3
+    """
 
     def build(draws: _Draws) -> Chain:
         weights = [[0] * draws.size for _ in draws.states]
@@ -186,7 +206,12 @@ def birth_and_death_chains(
 def absorbing_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Chains in which every state leads to an absorbing one. The absorbing states come first."""
+    """Chains in which every state leads to an absorbing one. The absorbing states come first.
+
+    >>> from hypothesis import find
+    >>> find(absorbing_chains(), lambda chain: em.transient_states(chain)).size
+    2
+    """
 
     def build(draws: _Draws) -> Chain:
         absorbing = 1 + draws.below(max(draws.size - 1, 1))
@@ -203,7 +228,12 @@ def absorbing_chains(
 def doubly_stochastic_chains(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[Chain]:
-    """Chains whose columns add up to 1 too: the mixtures of permutations."""
+    """Chains whose columns add up to 1 too: the mixtures of permutations.
+
+    >>> from hypothesis import find
+    >>> em.is_doubly_stochastic(find(doubly_stochastic_chains(), em.is_irreducible))
+    True
+    """
 
     def build(draws: _Draws) -> Chain:
         weights = [[0] * draws.size for _ in draws.states]
@@ -219,7 +249,12 @@ def doubly_stochastic_chains(
 def connected_graphs(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 1
 ) -> st.SearchStrategy[Any]:
-    """Connected simple networkx graphs. A `max_weight` above 1 gives their edges weights."""
+    """Connected simple networkx graphs. A `max_weight` above 1 gives their edges weights.
+
+    >>> from hypothesis import find
+    >>> list(find(connected_graphs(min_states=2), lambda graph: True).edges)
+    [(0, 1)]
+    """
 
     def build(draws: _Draws) -> Any:
         graph = nx.empty_graph(draws.size)
@@ -233,7 +268,12 @@ def connected_graphs(
 def distributions(
     min_states: int = 1, max_states: int | None = None, max_weight: int = 10
 ) -> st.SearchStrategy[dict[int, Fraction]]:
-    """Mappings from every one of the states to its probability, which may be 0."""
+    """Mappings from every one of the states to its probability, which may be 0.
+
+    >>> from hypothesis import find
+    >>> find(distributions(min_states=2), lambda law: True)
+    {0: Fraction(1, 1), 1: Fraction(0, 1)}
+    """
 
     def build(draws: _Draws) -> dict[int, Fraction]:
         row = [draws.weight() for _ in draws.states]
