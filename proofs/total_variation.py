@@ -84,6 +84,7 @@ def total_variation_obeys_the_triangle_inequality(mu: Law, eta: Law, nu: Law) ->
 
 @em.statement(
     "lpw-prop-4.5",
+    "essay-6.2-tv-dual",
     formula=r"\|\mu - \nu\|_{\mathrm{TV}}"
     r" = \frac{1}{2} \max_{|f| \le 1} (\mathbf{E}_\mu f - \mathbf{E}_\nu f)",
     over=law_pairs,

@@ -34,6 +34,7 @@ def _quotient(chain: em.Chain, f: Any) -> Any:
 
 @em.statement(
     "dirichlet-form",
+    "essay-4.1-dirichlet",
     formula=r"\frac{1}{2} \sum_{x,y} \pi(x) P(x,y) (f(x) - f(y))^2"
     r" = \langle (I - P) f, f \rangle_\pi",
     requires=[em.is_irreducible],
