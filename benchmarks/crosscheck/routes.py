@@ -53,7 +53,7 @@ MIXING_ROUTES: list[list[Change]] = [
 _SYMMETRIES: list[Change] = [(mixing_listed, "SYMMETRY_STATES", 0)]
 _ENCLOSURES: list[Change] = [(spectrum_blocks, "_SMALL", 1)]
 
-_METHODS = {
+METHODS = {
     "solver: FLINT": [(solver, "solve_dense"), (large_solver, "solve_dense")],
     "solver: elimination": [(large_solver, "eliminate")],
     "solver: lifting with floats": [(large_solver, "lift_with_floats")],
@@ -100,7 +100,7 @@ def counted(counts: Counter[str]) -> Iterator[None]:
 
         return run
 
-    places = ((label, *place) for label, found in _METHODS.items() for place in found)
+    places = ((label, *place) for label, found in METHODS.items() for place in found)
     with changed([(at, name, noting(label, getattr(at, name))) for label, at, name in places]):
         yield
     counts.update(finished)
