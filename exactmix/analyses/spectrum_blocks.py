@@ -30,6 +30,8 @@ from exactmix.numbers.scalars import Number
 
 # Up to this size, exact roots cost no more than enclosures.
 _SMALL = 12
+# Beyond this size, a dense matrix is too costly to be made without need.
+_LARGE = 600
 # From this degree on, roots are isolated sooner from the float eigenvalues.
 _LONG_FACTOR = 10
 # Floats alone give the first ball that a `Real` asks for.
@@ -85,8 +87,8 @@ class Block:
 
     def enclose(self, index: int, bits: int = 0) -> arb:
         """Enclose an eigenvalue to about this many binary places, or as well as floats can."""
-        if self._enclosures is not None and not self._listing_is_sooner(index, bits):
-            with suppress(Uncertified), precision(bits + 64):
+        with suppress(Uncertified), precision(bits + 64):
+            if self._enclosures is not None and not self._listing_is_sooner(index, bits):
                 return 1 - self._enclosures.enclose(index, bits)
         return ball(self.listed[index], max(bits, _FLOAT_BITS))
 
@@ -108,6 +110,11 @@ class Block:
             return [self.eigenvalue(0)]
         if self.size == 1:
             return []
+        # No eigenvalue lies below 2 P(x, x) - 1 for every x.
+        if self.matrix.is_rational:
+            holding = min(self.matrix.entry(i, i) for i in range(self.size))
+            if self.enclose(1) > 1 - 2 * holding:
+                return [self.eigenvalue(1)]
         # Whether the loser is rational need not be settled.
         balance = self.enclose(1) + self.enclose(self.size - 1)
         ends = [(1, 1)] * (not balance < 0) + [(self.size - 1, -1)] * (not balance > 0)
@@ -126,10 +133,15 @@ class Block:
 
     @once
     def _enclosures(self) -> BalancedSpectrum | None:
-        if self.size > (_SMALL if self.matrix.is_rational else 4):
-            with suppress(Uncertified):
-                return BalancedSpectrum(self.matrix)
-        return None
+        """The enclosures, unless the exact roots are found sooner."""
+        size, matrix = self.size, self.matrix
+        if size <= (_SMALL if matrix.is_rational else 4):
+            return None
+        if matrix.is_rational and size > _LARGE and 10 * len(matrix.columns) < size**2:
+            characteristic = self._characteristic
+            if characteristic.has_few_roots() and characteristic.seconds < 4e-10 * size**3:
+                return None
+        return BalancedSpectrum(matrix)
 
     def _listing_is_sooner(self, index: int, bits: int) -> bool:
         """Say whether exact roots beat refinement, as for very many digits or many repeats."""
@@ -138,12 +150,16 @@ class Block:
         if not (bits and self.matrix.is_rational and self._enclosures):
             return False
         refining = self._enclosures.seconds(index, bits)
-        return refining > 0.2 and refining > 10 * self._characteristic.seconds
+        return (
+            # The estimate on the right takes time too.
+            refining > 0.2 + 2e-4 * self.size and refining > 10 * self._characteristic.seconds
+        )
 
     def _guesses(self) -> tuple[complex, ...]:
         """Return the eigenvalues in floats, unchecked."""
         if self.is_balanced and self._enclosures is not None:
-            return tuple(1 - value for value in self._enclosures.guesses())
+            with suppress(Uncertified):
+                return tuple(1 - value for value in self._enclosures.guesses())
         dense = Chain.assemble(StateSpace(range(self.size)), self.matrix).to_numpy()
         return tuple(x for x in np.linalg.eigvals(dense).tolist() if abs(x) < 2)
 
@@ -193,6 +209,9 @@ class Block:
                 return self._among(self._linear_factors(), index)
             if self._is_at(candidate, index):
                 return candidate
+        # What is left is irrational or a long fraction, and a `Real` is right for either.
+        if self.size > _LARGE:
+            return None
         found = self._rational_eigenvalues()
         return self._among(self._linear_factors() if found is None else found, index)
 

@@ -20,8 +20,7 @@ from exactmix.linalg.sparse import SparseMatrix
 # Up to this size FLINT is done before the primes are found.
 _SMALL = 30
 _DENSE_BITS = 62
-# A row or column of fewer than 2^11 entries times a vector then stays within 63 bits.
-_SPARSE_BITS, _LONGEST_ROW = 26, 2**11 - 1
+_FEW_ROOTS = 32
 _COLUMNS_AT_ONCE = 64
 
 
@@ -59,6 +58,11 @@ class Characteristic:
         if self._is_small:
             return 1e-10 * size**3 * self._bits(size)
         return min(self._sparse_seconds, self._dense_seconds)
+
+    def has_few_roots(self) -> bool:
+        """Guess quickly whether few eigenvalues are distinct, as in a very symmetric graph."""
+        prime = next(self.primes(self._sparse_bits))
+        return bool(self._recurrence(prime, 2 * _FEW_ROOTS + 8).degree() <= _FEW_ROOTS)
 
     def primes(self, bits: int = _DENSE_BITS) -> Iterator[int]:
         """Yield falling primes of this length that divide no denominator."""
@@ -130,19 +134,20 @@ class Characteristic:
         return 1e-9 * size**3 * images + self._factoring_seconds(size)
 
     @once
+    def _sparse_bits(self) -> int:
+        """The length of a prime at which a row or a column times a vector stays within 63 bits."""
+        longest = max(np.bincount(ends).max() for ends in (self._rows, self.matrix.columns))
+        return min(26, (63 - int(longest).bit_length()) // 2)
+
+    @once
     def _sparse_seconds(self) -> float:
         size, entries = self.matrix.size, len(self.matrix.columns)
-        if (
-            max(np.bincount(ends).max() for ends in (self._rows, self.matrix.columns))
-            > _LONGEST_ROW
-        ):
-            return math.inf
         step = 1e-9 * (entries + 6 * size)
         degree = self._degree
-        images = self._bits(degree) / _SPARSE_BITS + 1
+        images = self._bits(degree) / self._sparse_bits + 1
         seconds = images * (2 * degree * (2e-5 + step) + 3e-7 * entries)
         if degree < size:
-            checks = degree * (self.denominator.bit_length() + 1) / _SPARSE_BITS + 1
+            checks = degree * (self.denominator.bit_length() + 1) / self._sparse_bits + 1
             seconds += checks * degree * (2e-5 + step * len(self._generators))
             seconds += min(degree * size * step, 1e-9 * size**3)
         return seconds + self._factoring_seconds(degree)
@@ -151,7 +156,7 @@ class Characteristic:
     def _degree(self) -> int:
         """A guess at the degree of the minimal polynomial: the size, if that takes too long."""
         most = min(self.matrix.size, max(16, 10**9 // len(self.matrix.columns) // 8))
-        prime, bound = next(self.primes(_SPARSE_BITS)), 16
+        prime, bound = next(self.primes(self._sparse_bits)), 16
         while True:
             degree = int(self._recurrence(prime, 2 * bound + 8).degree())
             if degree <= bound:
@@ -207,7 +212,9 @@ class Characteristic:
 
     def _by_krylov(self) -> list[tuple[fmpz_poly, int]] | None:
         size, degree = self.matrix.size, self._degree
-        minimal = self._reconstruct(lambda p: self._recurrence(p, 2 * degree), degree, _SPARSE_BITS)
+        minimal = self._reconstruct(
+            lambda p: self._recurrence(p, 2 * degree), degree, self._sparse_bits
+        )
         if minimal.degree() != degree:
             return None
         if degree == size:
@@ -264,7 +271,7 @@ class Characteristic:
     def _annihilates(self, polynomial: fmpz_poly) -> bool:
         """Decide whether the polynomial vanishes at P, from enough primes to bound the entries."""
         bound = sum(map(abs, polynomial.coeffs())) * fmpz(self.denominator) ** polynomial.degree()
-        modulus, primes = 1, self.primes(_SPARSE_BITS)
+        modulus, primes = 1, self.primes(self._sparse_bits)
         while modulus <= bound:
             prime = next(primes)
             if not self._horner(polynomial, prime, self._generators)[0]:
@@ -277,7 +284,7 @@ class Characteristic:
         size, factors = self.matrix.size, _factor(minimal)
         radical: fmpz_poly = math.prod(factor for factor, _ in factors)
         minimal = math.prod(factor**power for factor, power in factors)
-        for prime in self.primes(_SPARSE_BITS):
+        for prime in self.primes(self._sparse_bits):
             if nmod_poly(radical, prime).gcd(nmod_poly(radical.derivative(), prime)).is_one():
                 break
         whole = nmod_poly(minimal, prime)

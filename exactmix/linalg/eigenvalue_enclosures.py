@@ -8,6 +8,7 @@ sqrt(2) |M X - X H| / (least singular value of X). Floats only propose X and H.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from operator import mul
 from typing import Any
@@ -16,14 +17,16 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactmix import budget
+from exactmix.linalg.integer_system import IntegerSystem
+from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.sparse_spectrum import ROUNDING, count_below, factored, lowest_pairs, shifted
 from exactmix.numbers.balls import precision
 from exactmix.numbers.functions import ball_of
 from exactmix.numbers.scalars import Scalar
 
-_ROUNDING = 2.0**-52
-# Eigenvalues closer than this, relative to the largest entry, are refined together.
-_CLUSTER = 2.0**-24
+# From this size on, the two eigenvalues at each end are sought without a dense matrix.
+_LARGE = 1200
 _GUARD_BITS = 64
 # How much sooner FLINT multiplies two balls inside a matrix than Python does outside.
 _DENSE_SPEEDUP = 10
@@ -51,12 +54,9 @@ class BalancedSpectrum:
     """The eigenvalues of I - P, in rising order, for a matrix P in detailed balance."""
 
     def __init__(self, matrix: SparseMatrix) -> None:
-        size = matrix.size
-        budget.require(
-            f"enclosing the eigenvalues on {size:,} states",
-            memory=48 * size**2,
-            seconds=4e-10 * size**3,
-        )
+        self._matrix, size = matrix, matrix.size
+        self._job = f"enclosing the eigenvalues on {size:,} states"
+        budget.require(self._job, memory=300 * len(matrix.columns))
         rows = [dict(matrix.row(i)) for i in range(size)]
         self._diagonal = [1 - row.get(i, fmpq()) for i, row in enumerate(rows)]
         pairs = [(i, j) for i, row in enumerate(rows) for j in row if i < j]
@@ -69,27 +69,69 @@ class BalancedSpectrum:
         self._is_dense = _DENSE_SPEEDUP * len(self._rows) > size**2
         self._cost = min(len(self._rows), size**2 // _DENSE_SPEEDUP)
         with precision(_GUARD_BITS):
-            entries, exponent, error = _to_floats(self._entries(_GUARD_BITS))
-        dense = np.zeros((size, size))
-        dense[self._rows, self._columns] = entries[self._places]
-        self._floats = _FloatSpectrum(dense, exponent, error)
+            entries, self._exponent, self._error = _to_floats(self._entries(_GUARD_BITS))
+        self._rounded = entries[self._places]
+        self._ends: dict[int, _EndSpectrum | None] = {}
 
     def guesses(self) -> list[float]:
         """Return every eigenvalue in floats, with no guarantee."""
-        return [math.ldexp(value, self._floats.exponent) for value in self._floats.values]
+        return [math.ldexp(value, self._exponent) for value in self._whole.values]
 
     def seconds(self, index: int, bits: int) -> float:
         """Estimate the time that `enclose` takes."""
-        return self._floats.seconds(index, bits, self._cost)
+        floats, _, place = self._locate(index)
+        return floats.seconds(place, bits, self._cost)
 
     def enclose(self, index: int, bits: int = 0) -> arb:
         """Enclose one eigenvalue with a radius of at most about 2^-bits."""
-        working = max(bits + self._floats.exponent, 0) + _GUARD_BITS
+        floats, side, place = self._locate(index)
+        working = max(bits + self._exponent, 0) + _GUARD_BITS
         with precision(working):
-            return self._floats.enclose(index, bits, lambda: self._product(working), self._cost)
+            product = partial(self._product, working, side)
+            return side * floats.enclose(place, bits, product, self._cost)
 
-    def _product(self, bits: int) -> Product:
-        entries, size = np.array(self._entries(bits), object)[self._places], len(self._diagonal)
+    def _locate(self, index: int) -> tuple["_FloatSpectrum", int, int]:
+        """Return a decomposition of M or -M that has this eigenvalue, that sign, and its index."""
+        size = self._matrix.size
+        side, place = (1, index) if 2 * index < size else (-1, size - 1 - index)
+        if place < 2 and size >= _LARGE and not self._is_dense and "_whole" not in vars(self):
+            if side not in self._ends:
+                self._ends[side] = self._end(side)
+            if (end := self._ends[side]) is not None:
+                return end, side, place
+        return self._whole, 1, index
+
+    @once
+    def _whole(self) -> "_FloatSpectrum":
+        size = self._matrix.size
+        budget.require(self._job, memory=48 * size**2, seconds=4e-10 * size**3)
+        dense = np.zeros((size, size))
+        dense[self._rows, self._columns] = self._rounded
+        return _FloatSpectrum(dense, *np.linalg.eigh(dense), self._exponent, self._error)
+
+    def _end(self, side: int) -> "_EndSpectrum | None":
+        """Return the lowest eigenvalues of side * M, where sparse factors can certify them."""
+        from scipy.sparse import csr_array
+
+        size, starts, columns = self._matrix.size, self._matrix.starts, self._matrix.columns
+        shape = SparseMatrix(starts, columns, [1] * len(columns), [size] * size)
+        core = IntegerSystem(shape).dense_core
+        memory = 100 * core**2 + 2000 * len(columns)
+        if 3 * core > size or not budget.fits(memory=memory, seconds=2e-9 * core**3):
+            return None
+        matrix = csr_array((side * self._rounded, (self._rows, self._columns)))
+        # The eigenvalues of I - P lie between 0 and twice its largest diagonal entry.
+        floor = min(0, 2 * matrix.diagonal().min()) - _EndSpectrum.width
+        # SuperLU and ARPACK raise a RuntimeError where they fail.
+        with suppress(RuntimeError):
+            for values, vectors in lowest_pairs(matrix, floor):
+                with suppress(Uncertified):
+                    return _EndSpectrum(matrix, values, vectors, self._exponent, self._error)
+        return None
+
+    def _product(self, bits: int, side: int) -> Product:
+        entries = (side * np.array(self._entries(bits), object))[self._places]
+        size = self._matrix.size
         if self._is_dense:
             dense = np.zeros((size, size), object)
             dense[self._rows, self._columns] = entries
@@ -129,29 +171,32 @@ def _identity(size: int) -> arb_mat:
 
 
 class _FloatSpectrum:
-    """A certified float decomposition of a symmetric matrix, given as `dense` * 2^exponent.
+    """A certified float decomposition of a symmetric matrix, given as `matrix` * 2^exponent.
 
     Each entry is the rounded midpoint of a ball whose radius is at most `error`.
     """
 
-    def __init__(self, dense: Any, exponent: int, error: float) -> None:
-        size, self.exponent = len(dense), exponent
-        self.values, self._vectors = values, vectors = np.linalg.eigh(dense)
+    # Eigenvalues closer than this, relative to the largest entry, are refined together.
+    width = 2.0**-24
+
+    def __init__(self, matrix: Any, values: Any, vectors: Any, exponent: int, error: float) -> None:
+        size, count = vectors.shape
+        self.values, self._vectors, self.exponent = values, vectors, exponent
         self._bases: dict[int, arb_mat] = {}
-        terms = int(np.count_nonzero(dense, axis=1).max()) + 2
+        terms = int((matrix != 0).sum(axis=1).max()) + 2
         gram = vectors.T @ vectors
-        gram[np.diag_indices(size)] -= 1
-        skew = np.linalg.norm(gram) + _ROUNDING * size * np.linalg.norm(vectors) ** 2
-        rounding = terms * _ROUNDING * (np.abs(dense).sum(axis=1).max() + np.abs(values).max())
-        residual = np.linalg.norm(dense @ vectors - vectors * values) + rounding * math.sqrt(size)
+        gram[np.diag_indices(count)] -= 1
+        skew = np.linalg.norm(gram) + ROUNDING * size * np.linalg.norm(vectors) ** 2
+        rounding = terms * ROUNDING * (abs(matrix).sum(axis=1).max() + np.abs(values).max())
+        residual = np.linalg.norm(matrix @ vectors - vectors * values) + rounding * math.sqrt(count)
         # A rounded entry is off by a relative error, or by underflow.
         self._radius = float(_KAHAN * residual + rounding + 2 * size * (error + 1e-150))
-        if not (skew < 1 / 8 and self._radius < _CLUSTER / 8 and (np.diff(values) >= 0).all()):
+        if not (skew < 1 / 8 and self._radius < self.width / 8 and (np.diff(values) >= 0).all()):
             raise Uncertified
 
     def seconds(self, index: int, bits: int, cost: int) -> float:
         """Estimate the time of `enclose`, given the products in one matrix times a vector."""
-        length, size = bits + self.exponent, len(self.values)
+        length, size = bits + self.exponent, len(self._vectors)
         if length < -math.log2(self._radius):
             return 0
         first, end = self._cluster(index)
@@ -169,19 +214,19 @@ class _FloatSpectrum:
         budget.require(
             f"an eigenvalue to {bits:,} bits",
             seconds=self.seconds(index, bits, cost),
-            memory=8 * (cost + count * len(self.values)) * (100 + (bits + self.exponent) // 8),
+            memory=8 * (cost + count * len(self._vectors)) * (100 + (bits + self.exponent) // 8),
         )
         target = min(target, coarse.rad()) / (2 * _KAHAN)
         small, residual = self._refine(first, end, product(), target)
         # The eigenvalues of M that go with those of `small` must be the ones of this cluster.
         ends = (_eigenvalue(small, k, 0) + arb(0, _KAHAN * residual) for k in (0, count - 1))
         low, high = (float(self.values[k]) for k in (first, end - 1))
-        if not all(low - _CLUSTER / 2 < ball / scale < high + _CLUSTER / 2 for ball in ends):
+        if not all(low - self.width / 2 < ball / scale < high + self.width / 2 for ball in ends):
             raise Uncertified
         return _eigenvalue(small, index - first, bits + 1) + arb(0, _KAHAN * residual)
 
     def _cluster(self, index: int) -> tuple[int, int]:
-        breaks = np.flatnonzero(np.diff(self.values) > _CLUSTER) + 1
+        breaks = np.flatnonzero(np.diff(self.values) > self.width) + 1
         first = breaks[breaks <= index].max(initial=0)
         return int(first), int(breaks[breaks > index].min(initial=len(self.values)))
 
@@ -191,8 +236,7 @@ class _FloatSpectrum:
         if basis is None:
             basis = arb_mat(self._vectors[:, first:end].tolist())
         identity, previous = _identity(end - first), arb.pos_inf()
-        distances = self.values[:, None] - self.values[first:end]
-        distances[first:end] = np.inf
+        divide = self._divider(first, end)
         while True:
             basis = (basis * ((identity * 3 - basis.transpose() * basis) / 2)).mid()
             image = times(basis)
@@ -207,8 +251,43 @@ class _FloatSpectrum:
                 raise Uncertified
             previous = residual
             floats, exponent, _ = _to_floats(remainder.entries())
-            step = self._vectors @ (self._vectors.T @ floats.reshape(distances.shape) / distances)
+            step = divide(floats.reshape(-1, end - first))
             basis = (basis - arb_mat(step.tolist()) * arb(2) ** (exponent - self.exponent)).mid()
+
+    def _divider(self, first: int, end: int) -> Callable[[Any], Any]:
+        """Return the map that divides column k by M - values[first + k], outside the cluster."""
+        distances = self.values[:, None] - self.values[first:end]
+        distances[first:end] = np.inf
+        return lambda columns: self._vectors @ (self._vectors.T @ columns / distances)
+
+
+class _EndSpectrum(_FloatSpectrum):
+    """Two or more of the lowest eigenvalues of a sparse matrix, with a proof that none is missed."""
+
+    # A large chain has its lowest eigenvalues close together, and few residuals to add up.
+    width = 2.0**-34
+
+    def __init__(self, matrix: Any, values: Any, vectors: Any, exponent: int, error: float) -> None:
+        count = 2 + int(np.diff(values)[1:].argmax())
+        super().__init__(matrix, values[:count], vectors[:, :count], exponent, error)
+        self._matrix = matrix
+        # Not the midpoint, which in a regular graph may well make a pivot vanish.
+        level = values[count - 1] + 0.618 * (values[count] - values[count - 1])
+        below, distance = count_below(matrix, level)
+        # So all the other eigenvalues lie beyond the last cluster.
+        if not (below == count and level - distance > values[count - 1] + 2 * self.width):
+            raise Uncertified
+
+    def _divider(self, first: int, end: int) -> Callable[[Any], Any]:
+        cluster, nudge = self._vectors[:, first:end], self.width / 2**14
+        solvers = [factored(shifted(self._matrix, x - nudge), 0.1) for x in self.values[first:end]]
+
+        def outside(columns: Any) -> Any:
+            return columns - cluster @ (cluster.T @ columns)
+
+        return lambda columns: outside(
+            np.column_stack([each.solve(x) for each, x in zip(solvers, outside(columns).T)])
+        )
 
 
 def _eigenvalue(matrix: arb_mat, index: int, bits: int) -> arb:
@@ -219,7 +298,8 @@ def _eigenvalue(matrix: arb_mat, index: int, bits: int) -> arb:
     if norm.is_zero() or (bits and norm <= arb(2) ** -bits):
         return centre + arb(0, norm)
     floats, exponent, error = _to_floats(spread.entries())
-    spectrum = _FloatSpectrum(floats.reshape(size, size), exponent, error)
+    dense = floats.reshape(size, size)
+    spectrum = _FloatSpectrum(dense, *np.linalg.eigh(dense), exponent, error)
     return centre + spectrum.enclose(
         index, bits, lambda: partial(mul, spread), size**2 // _DENSE_SPEEDUP
     )

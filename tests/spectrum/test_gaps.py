@@ -273,4 +273,4 @@ def test_spectral_bounds_without_a_list_or_with_transient_states():
 
 def test_a_job_past_the_limits_is_refused():
     with pytest.raises(em.TooLarge):
-        em.spectral_gap(walk(nx.grid_2d_graph(80, 80)))
+        em.eigenvalue(walk(nx.grid_2d_graph(80, 80)), 100)

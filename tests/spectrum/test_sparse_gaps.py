@@ -1,0 +1,76 @@
+import random
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+import exactmix as em
+from exactmix.analyses.spectrum_blocks import blocks
+from exactmix.linalg import eigenvalue_enclosures, sparse_spectrum
+from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum
+
+
+def weighted_ring():
+    graph, rng = nx.connected_watts_strogatz_graph(60, 4, 0.2, seed=3), random.Random(3)
+    nx.set_edge_attributes(graph, {edge: rng.random() for edge in graph.edges}, "weight")
+    return graph
+
+
+def weakly_joined():
+    graph = nx.disjoint_union(nx.cycle_graph(31), nx.cycle_graph(33))
+    graph.add_edge(0, 40, weight=Fraction(1, 10**30))
+    return graph
+
+
+GRAPHS = [nx.grid_2d_graph(9, 9), nx.cycle_graph(61), weighted_ring(), weakly_joined()]
+
+
+def ends(spectrum, size, bits):
+    return [spectrum.enclose(index, bits) for index in (0, 1, size - 2, size - 1)]
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+@pytest.mark.parametrize("bits", [0, 200])
+def test_the_sparse_ends_agree_with_the_dense_spectrum(graph, bits, monkeypatch):
+    matrix = em.Chain.from_graph(graph).matrix
+    dense = ends(BalancedSpectrum(matrix), len(graph), bits)
+    monkeypatch.setattr(eigenvalue_enclosures, "_LARGE", 0)
+    spectrum = BalancedSpectrum(matrix)
+    for found, expected in zip(ends(spectrum, len(graph), bits), dense):
+        assert found.overlaps(expected) and found.rad() < 2.0 ** -max(bits, 35)
+    assert "_whole" not in vars(spectrum)
+
+
+def test_a_guess_that_misses_an_eigenvalue_is_not_believed(monkeypatch):
+    def without_the_second(matrix, floor):
+        for values, vectors in sparse_spectrum.lowest_pairs(matrix, floor):
+            yield np.delete(values, 1), np.delete(vectors, 1, axis=1)
+
+    matrix = em.Chain.from_graph(weighted_ring()).matrix
+    expected = BalancedSpectrum(matrix).enclose(1)
+    monkeypatch.setattr(eigenvalue_enclosures, "_LARGE", 0)
+    monkeypatch.setattr(eigenvalue_enclosures, "lowest_pairs", without_the_second)
+    assert BalancedSpectrum(matrix).enclose(1).overlaps(expected)
+
+
+@pytest.mark.parametrize("level", [0.3, 1.7, 4.1, 9.0])
+def test_the_count_below_a_level(level):
+    laplacian = nx.laplacian_matrix(nx.grid_2d_graph(7, 8)).astype(float)
+    count, distance = sparse_spectrum.count_below(csr_array(laplacian), level)
+    assert count == (np.linalg.eigvalsh(laplacian.toarray()) < level).sum()
+    assert 0 < distance < 1e-8
+
+
+def test_a_long_path_needs_no_dense_matrix():
+    with em.limits(memory=5e7):
+        gap = em.absolute_spectral_gap(em.lazy(em.Chain.from_graph(nx.path_graph(3001))))
+        assert em.format(gap, digits=20) == em.format((1 - em.cos(em.PI / 3000)) / 2, digits=20)
+
+
+def test_a_large_star_is_settled_by_its_three_eigenvalues():
+    walk = em.Chain.from_graph(nx.star_graph(2100))
+    assert em.spectral_gap(walk) == 1
+    assert blocks(walk)[0]._enclosures is None
+    assert em.eigenvalues(walk) == {1: 1, 0: 2099, -1: 1}
