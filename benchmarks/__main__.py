@@ -3,37 +3,31 @@
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 from benchmarks.job import Job, job_modules, jobs_in
+from benchmarks.measure import ONE_THREAD
 
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 Result = dict[str, Any]
 
 
 def run_side(module: str, job: int, side: int, cap: float) -> Result:
-    command = [sys.executable, "-m", "benchmarks.measure", module, str(job), str(side)]
-    started = time.monotonic()
-    try:
-        done = subprocess.run(
-            command,
-            capture_output=True,
-            text=True,
-            timeout=cap,
-            cwd=Path(__file__).parent.parent,
-            env=os.environ | ONE_THREAD,
-        )
-    except subprocess.TimeoutExpired:
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks.measure", module, str(job), str(side), str(cap)],
+        capture_output=True,
+        text=True,
+        cwd=Path(__file__).parent.parent,
+        env=os.environ | ONE_THREAD,
+    )
+    if done.returncode == -signal.SIGPROF:
         return {"stopped": cap}
     if done.returncode:
         return {"failed": (done.stderr.strip().splitlines() or [f"exit {done.returncode}"])[-1]}
-    return json.loads(done.stdout.splitlines()[-1]) | {"wall": time.monotonic() - started}
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def run_tool(module: str, number: int, job: Job, name: str, cap: float) -> Result:
@@ -44,7 +38,7 @@ def run_tool(module: str, number: int, job: Job, name: str, cap: float) -> Resul
             result = run_side(module, number, k, cap)
             results.append(result | {"variant": side.variant, "compared": side.compared})
             # A variant that takes much longer than a finished one cannot be the fastest.
-            cap = min(cap, 1.5 * result.get("wall", cap) + 2)
+            cap = min(cap, 1.5 * result.get("seconds", cap) + 0.5)
     best = min(results, key=lambda result: result.get("seconds", float("inf")))
     return best | {"answers": {result["answer"] for result in results if "answer" in result}}
 
@@ -69,6 +63,12 @@ def judge(job: Job, name: str, ours: Result, peer: Result) -> list[tuple[str, bo
         if peer["compared"]:
             agree = peer["answers"] == ours["answers"]
             remarks.append(("same answer" if agree else "DIFFERENT ANSWER", agree))
+    elif "stopped" in peer:
+        least, target = peer["stopped"] / ours["seconds"], job.targets.get(name)
+        remarks.append((f"over {least:.0f}x", True))
+        if target is not None:
+            met = least >= target
+            remarks.append((f"target {target:g}x {'met' if met else 'needs a higher --cap'}", met))
     elif name in job.targets:
         remarks.append((f"target {job.targets[name]:g}x not measured", "failed" not in peer))
     return remarks
@@ -105,7 +105,7 @@ def main() -> int:
     parser.add_argument("rows", nargs="*", type=int, help="the rows to run (default: all)")
     parser.add_argument("--match", default="", help="only the jobs with this in their title")
     parser.add_argument("--peers", nargs="*", help="only these peers; none for exactmix alone")
-    parser.add_argument("--cap", type=float, default=120, help="seconds allowed to each process")
+    parser.add_argument("--cap", type=float, default=15, help="CPU seconds allowed to each run")
     parser.add_argument("--models", type=Path, help="the folder with the .drn files of row 5")
     parser.add_argument("--list", action="store_true", help="list the jobs without running them")
     options = parser.parse_args()

@@ -1,11 +1,13 @@
 """Inputs that several jobs share. Each is the same on every run."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
 from benchmarks.job import Unavailable
 
+EXACTMIX = [sys.executable, "-c", "from exactmix.cli.main import main; main()"]
 # Row i maps each successor to a whole weight; the chain divides the row by its sum.
 Weights = list[dict[int, int]]
 

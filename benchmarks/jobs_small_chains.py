@@ -24,10 +24,11 @@ def ours(graphs: list[Any]) -> Run:
 
 def by_hand(graph: Any, number: Any, matrix: Any) -> list[Any]:
     """The textbook route, given a library's rationals and matrices."""
-    states = range(len(graph))
-    p = matrix([[number(y in graph[x], len(graph[x])) for y in states] for x in states])
+    states, adjacent = range(len(graph)), [set(graph[x]) for x in graph]
+    p = matrix([[number(y in near, len(near)) for y in states] for near in adjacent])
     unit = matrix([[number(x == y, 1) for y in states] for x in states])
-    pi = [number(len(graph[x]), 2 * graph.number_of_edges()) for x in states]
+    volume = sum(map(len, adjacent))
+    pi = [number(len(near), volume) for near in adjacent]
     z = (unit - p + matrix([pi] * len(graph))).inv().tolist()
     times = [[(z[y][y] - z[x][y]) / pi[y] for y in states] for x in states]
     lazy, power, t = (unit + p) * number(1, 2), unit, 0
