@@ -21,9 +21,9 @@ from benchmarks.measure import ONE_THREAD, cpu_seconds, end_process_after, peak_
 
 os.environ.update(ONE_THREAD)
 
-import exactmix as em  # noqa: E402
-from benchmarks.wide.cases import Arguments, Prepare, all_cases, read_all  # noqa: E402
-from benchmarks.wide.shapes import SHAPES  # noqa: E402
+import exactmix as em
+from benchmarks.wide.cases import Arguments, Prepare, all_cases, read_all
+from benchmarks.wide.shapes import SHAPES
 
 
 def time_case(prepare: Prepare, arguments: Arguments, options: Any, answer: Any) -> None:

@@ -262,7 +262,7 @@ class _FloatSpectrum:
 
 
 class _EndSpectrum(_FloatSpectrum):
-    """Two or more of the lowest eigenvalues of a sparse matrix, with a proof that none is missed."""
+    """The two or more lowest eigenvalues of a sparse matrix, with proof that none is missed."""
 
     # A large chain has its lowest eigenvalues close together, and few residuals to add up.
     width = 2.0**-34

@@ -54,13 +54,10 @@ def elimination_order(steps: SparseMatrix, most_updates: float) -> list[int] | N
     return order
 
 
-def eliminate(
-    steps: SparseMatrix,
-    right_sides: Sequence[Sequence[Scalar]],
-    transposed: bool,
-    order: Sequence[int],
-) -> list[Sequence[Scalar]]:
-    """Solve (I - Q) x = b, or x (I - Q) = b, for each b, with the pivots in the given order."""
+def _factor(
+    steps: SparseMatrix, transposed: bool, order: Sequence[int]
+) -> tuple[list[dict[int, Scalar]], list[tuple[int, Scalar, list[tuple[int, Scalar]]]]]:
+    """Return each pivot's row, and in order the pivots with their values and their columns."""
     rows: list[dict[int, Scalar]] = [{} for _ in range(steps.size)]
     users: list[set[int]] = [set() for _ in rows]
     for source in range(steps.size):
@@ -84,7 +81,17 @@ def eliminate(
                 changed[j] = changed.get(j, 0) + factor * value
                 users[j].add(i)
         substitutions.append((pivot, leaving, uses))
+    return rows, substitutions
 
+
+def eliminate(
+    steps: SparseMatrix,
+    right_sides: Sequence[Sequence[Scalar]],
+    transposed: bool,
+    order: Sequence[int],
+) -> list[Sequence[Scalar]]:
+    """Solve (I - Q) x = b, or x (I - Q) = b, for each b, with the pivots in the given order."""
+    rows, substitutions = _factor(steps, transposed, order)
     solutions: list[Sequence[Scalar]] = []
     for right_side in right_sides:
         x = list(right_side)
@@ -100,3 +107,20 @@ def eliminate(
                 x[pivot] += value * x[j]
         solutions.append(x)
     return solutions
+
+
+def inverse_diagonal(steps: SparseMatrix, order: Sequence[int]) -> list[Scalar]:
+    """Return the diagonal of the inverse Z of I - Q, by Takahashi's equations.
+
+    Going back through the pivots, Z(j, i) is needed only where the factors have an entry (i, j).
+    """
+    rows, substitutions = _factor(steps, False, order)
+    inverse: dict[tuple[int, int], Scalar] = {}
+    for pivot, leaving, uses in reversed(substitutions):
+        row = rows[pivot].items()
+        for i, _ in uses:
+            inverse[pivot, i] = sum((value * inverse[j, i] for j, value in row), fmpq())
+        for j, _ in row:
+            inverse[j, pivot] = sum((inverse[j, i] * value for i, value in uses), fmpq()) / leaving
+        inverse[pivot, pivot] = sum((value * inverse[j, pivot] for j, value in row), 1 / leaving)
+    return [inverse[i, i] for i in range(steps.size)]

@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.linalg.dense_solver import solve_dense
-from exactmix.linalg.elimination import eliminate, elimination_order
+from exactmix.linalg.elimination import eliminate, elimination_order, inverse_diagonal
 from exactmix.linalg.integer_system import Array, IntegerSystem
 from exactmix.linalg.lifting import Stalled
 from exactmix.linalg.lifting_floats import lift_with_floats
@@ -57,17 +57,26 @@ def solve_large(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
 
 def solve_thin(steps: SparseMatrix, sides: Columns, updates: int) -> list[Sequence[fmpq]] | None:
     """Solve by elimination, or return None if that changes more entries per state than this."""
+    order = _thin_order(steps, updates, len(sides))
+    return None if order is None else eliminate(steps, _divided(sides, steps), False, order)
+
+
+def thin_inverse_diagonal(steps: SparseMatrix) -> list[fmpq] | None:
+    """Return the diagonal of the inverse of I - Q, if elimination beats a solve for each state."""
+    order = _thin_order(steps, _UPDATES_PER_STATE + steps.size // 100, 4)
+    return None if order is None else inverse_diagonal(steps, order)
+
+
+def _thin_order(steps: SparseMatrix, updates: int, sides: int) -> list[int] | None:
     order = elimination_order(steps, updates * steps.size)
-    if order is None:
-        return None
-    if steps.size * max(steps.denominators).bit_length() > _ALWAYS_FEW_BITS:
-        entries, bits = steps.size * (len(sides) + 2), _bits_along_a_path(steps)
+    if order and steps.size * sides * max(steps.denominators).bit_length() > _ALWAYS_FEW_BITS:
+        entries, bits = steps.size * (sides + 2), _bits_along_a_path(steps)
         budget.require(
             f"eliminating {steps.size:,} unknowns",
             memory=entries * bits / 8,
             seconds=entries * (3e-6 + 3e-11 * bits**1.5),
         )
-    return eliminate(steps, _divided(sides, steps), False, order)
+    return order
 
 
 def _bits_along_a_path(steps: SparseMatrix) -> float:

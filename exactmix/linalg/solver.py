@@ -10,11 +10,12 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.linalg.dense_solver import invert_dense, solve_dense
-from exactmix.linalg.large_solver import solve_large, solve_thin
+from exactmix.linalg.large_solver import solve_large, solve_thin, thin_inverse_diagonal
 from exactmix.linalg.ratios import Ratios, over_one_denominator, times
 from exactmix.linalg.reachability import solving_order
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.sums import balanced_sum
 
 Columns = Sequence[Sequence[Scalar]]
 Pairs = list[tuple[list[fmpq], list[fmpq]]]
@@ -58,6 +59,8 @@ def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
     if steps.is_rational and 0 < size <= _SMALL_INVERSE:
         return invert_dense(steps)
     budget.require(f"inverting a matrix on {size:,} states", memory=200 * size**2)
+    if size > _TRACE_BATCH and steps.is_rational:
+        _require_inverse(steps)
     columns = solve(steps, _unit_vectors(size, range(size)))
     if not steps.is_rational:
         return columns, fmpq(1)
@@ -75,18 +78,30 @@ def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
 def inverse_trace(steps: SparseMatrix) -> Scalar:
     """Return the trace of the inverse of I - Q, without holding all of a large inverse."""
     size = steps.size
+    if steps.is_rational and size > _SMALL_INVERSE:
+        diagonal = thin_inverse_diagonal(steps)
+        if diagonal is not None:
+            return balanced_sum(diagonal, fmpq(0))
     if size <= _TRACE_BATCH or not steps.is_rational:
         columns, denominator = invert(steps)
         return sum((column[k] for k, column in enumerate(columns)), fmpq(0)) / denominator
-    [sample] = solve(steps, _unit_vectors(size, [0]))
-    bits = max(fmpq(value).height_bits() for value in sample[:10])
-    budget.require(f"inverting a matrix on {size:,} states", seconds=size**2 * (2e-6 + 3e-9 * bits))
+    _require_inverse(steps)
     total = fmpq(0)
     for first in range(0, size, _TRACE_BATCH):
         places = range(first, min(size, first + _TRACE_BATCH))
         solutions = solve(steps, _unit_vectors(size, places))
         total += sum(column[k] for k, column in zip(places, solutions))
     return total
+
+
+def _require_inverse(steps: SparseMatrix) -> None:
+    """Estimate the time for a whole inverse, from the length of a few of its entries."""
+    size = steps.size
+    job, places = f"inverting a matrix on {size:,} states", [0, size // 2, size - 1]
+    budget.require(job, seconds=2e-6 * size**2)
+    samples = solve(steps, _unit_vectors(size, places))
+    bits = max(fmpq(column[k]).height_bits() for column in samples for k in places)
+    budget.require(job, seconds=size**2 * (2e-6 + 6e-9 * bits))
 
 
 def _unit_vectors(size: int, places: Sequence[int]) -> Columns:
