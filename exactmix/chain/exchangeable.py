@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 from flint import fmpq
@@ -13,7 +13,9 @@ from flint import fmpq
 from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Lumping, Structure
-from exactmix.chain.space import State
+from exactmix.chain.rules import listing_memory
+from exactmix.chain.space import State, StateSpace
+from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
 
 # How many coordinates hold each value, in the order of the values.
@@ -82,26 +84,32 @@ class Exchangeable(Structure):
     def lumping(self, start: State) -> Lumping:
         kinds = len(self.values)
         sizes = [size for size in self._counts(start) if size]
+        count = math.prod(count_compositions(size, kinds) for size in sizes)
         budget.require(
             f"lumping {self!r} from this start",
-            states=math.prod(count_compositions(size, kinds) for size in sizes),
+            states=count,
+            memory=listing_memory(count, len(sizes) * kinds**2),
             hint="A start with fewer distinct values needs fewer",
         )
-        place = {value: k for k, value in enumerate(self.values)}
-        update = cache(self.update)
+        blocks = StateSpace(product(*(compositions(size, kinds) for size in sizes)))
 
-        def step(block: tuple[Counts, ...]) -> Iterator[tuple[State, Scalar]]:
+        # Arithmetic with parameters is slow, so each probability is worked out once.
+        @cache
+        def chance(count: int, old: int, new: int, totals: Counts) -> Scalar:
+            return law(self.values[old], totals).get(self.values[new], 0) * fmpq(count, self.n)
+
+        @cache
+        def holding(totals: Counts) -> Scalar:
+            return sum((chance(n, k, k, totals) for k, n in enumerate(totals) if n), fmpq())
+
+        law, rows = cache(self.update), []
+        for i, block in enumerate(blocks.states):
             totals = tuple(map(sum, zip(*block)))
-            for g, counts in enumerate(block):
-                for k, count in enumerate(counts):
-                    for new, chance in update(self.values[k], totals).items() if count else ():
-                        moved = list(counts)
-                        moved[k] -= 1
-                        moved[place[new]] += 1
-                        yield (
-                            (*block[:g], tuple(moved), *block[g + 1 :]),
-                            chance * fmpq(count, self.n),
-                        )
-
-        blocks = product(*(compositions(size, kinds) for size in sizes))
-        return Lumping(Chain.from_states(blocks, step), partial(self._block, start))
+            rows.append(row := {i: holding(totals)})
+            for (g, counts), (old, new) in product(enumerate(block), permutations(range(kinds), 2)):
+                if counts[old]:
+                    moved = tuple(n - (k == old) + (k == new) for k, n in enumerate(counts))
+                    target = blocks.index[(*block[:g], moved, *block[g + 1 :])]
+                    row[target] = chance(counts[old], old, new, totals)
+        lumped = Chain.assemble(blocks, SparseMatrix.from_rows(rows))
+        return Lumping(lumped, partial(self._block, start))
