@@ -11,7 +11,7 @@ from exactmix.numbers.real import Real, publish, raise_to, real_value_of, value_
 from exactmix.numbers.real_arithmetic import HALF, ONE, ZERO
 from exactmix.numbers.real_nodes import Node, Value, as_node
 
-__all__ = ["PI", "cos", "exp", "log", "sin", "sqrt", "tanh"]
+__all__ = ["PI", "cos", "exp", "log", "normal_cdf", "sin", "sqrt", "tanh"]
 
 PI = Real(Node("pi"))
 
@@ -108,6 +108,20 @@ def tanh(x: Any) -> Any:
     if isinstance(growth, Node) and not growth.algebraic:
         return publish(Node("tanh", (as_node(value),)))
     return 1 - 2 / (publish(growth) + 1)
+
+
+def normal_cdf(x: Any) -> Any:
+    """Return the probability that a standard normal variable is at most x.
+
+    >>> em.format(em.normal_cdf(1), 6), em.normal_cdf(0)
+    ('0.841345', Fraction(1, 2))
+    """
+    if isinstance(x, float) and math.isinf(x):
+        return publish(ONE if x > 0 else ZERO)
+    scaled = arithmetic.multiply(_read(x), raise_to(HALF, HALF))
+    if not isinstance(scaled, Node) and not scaled:
+        return publish(HALF)
+    return publish(arithmetic.affine(Node("erf", (as_node(scaled),)), HALF, HALF))
 
 
 def _wave(op: str, angle: Value, delay: fmpq) -> Any:

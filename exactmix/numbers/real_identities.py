@@ -187,7 +187,7 @@ class Expansion:
             growth = Node("exp", (as_node(arithmetic.affine(operand, ZERO, fmpq(2))),))
             share = arithmetic.power(arithmetic.affine(growth, ONE, ONE), -ONE)
             return self.form(as_node(arithmetic.affine(share, ONE, fmpq(-2))))
-        return self._wave(node, form)
+        return self._error_function(operand) if op == "erf" else self._wave(node, form)
 
     def _sum(self, forms: Iterable[Form]) -> Form:
         total: Form = {}
@@ -348,6 +348,14 @@ class Expansion:
         argument = as_node(arithmetic.multiply(_value(monomial), rate))
         atom = self._name(("exp", monomial, rate), "exp", Node("exp", (argument,)), argument)
         return _variable(atom, count)
+
+    def _error_function(self, operand: Node) -> Form:
+        side = fmpq(decisions.sign(operand))
+        if not side:
+            return {}
+        size = as_node(arithmetic.affine(operand, ZERO, side))
+        atom = self._find("erf", size, lambda: Atom("erf", Node("erf", (size,)), size))
+        return self._scaled(_variable(atom), side)
 
     def _wave(self, node: Node, form: Form) -> Form:
         angle = node.args[0]

@@ -20,7 +20,7 @@ T = TypeVar("T")
 COSTLY = 10**6
 # Every operation works with this many bits more than were asked for.
 GUARD_BITS = 32
-TRANSCENDENTAL_OPERATIONS = frozenset(["pi", "exp", "log", "tanh", "cos", "sin"])
+TRANSCENDENTAL_OPERATIONS = frozenset(["pi", "exp", "log", "tanh", "cos", "sin", "erf"])
 
 
 class Enclosure:
@@ -71,7 +71,7 @@ class Node:
     | `affine`, `polynomial` | the polynomial with the coefficients `data`, at its operand |
     | `pow` | its operand to the power `data`; the operand is positive unless the power is whole |
     | `real` | the real part of its first operand, whose conjugate is the second |
-    | `add`, `mul`, `max`, `abs`, `exp`, `log`, `tanh`, `cos`, `sin` | what the name says |
+    | `add`, `mul`, `max`, `abs`, `exp`, `log`, `tanh`, `cos`, `sin`, `erf` | what the name says |
 
     `cost` is a rough measure of the work that exact algebra on the expression would take.
     """

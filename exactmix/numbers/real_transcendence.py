@@ -36,7 +36,7 @@ def proved_transcendental(node: Node) -> bool:
             each.op == "pow" and each.data.q == 1
         ):
             return Node(each.op, tuple(moved), each.data)
-        if not all(operand.algebraic for operand in each.args):
+        if each.op == "erf" or not all(operand.algebraic for operand in each.args):
             raise _NoProof
         if each.op in ("pi", "log"):
             fields.append(each)
