@@ -15,6 +15,7 @@ from exactmix.analyses.declared_curves import factor_power
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.spectrum import eigenvalues
+from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Structure
 from exactmix.chain.exchangeable import Counts, Exchangeable, compositions, count_compositions
@@ -22,6 +23,9 @@ from exactmix.chain.space import State
 from exactmix.linalg.integer_steps import multiplication_seconds
 from exactmix.linalg.symmetry import representatives
 from exactmix.numbers.scalars import Number, Scalar
+
+# Grouping the states of a factor takes as many steps as it has states.
+_MOST_STATES_TO_GROUP = 64
 
 
 def moves(chain: Chain, state: State) -> dict[State, Scalar]:
@@ -32,6 +36,22 @@ def moves(chain: Chain, state: State) -> dict[State, Scalar]:
 
 def _is_transitive(chain: Chain) -> bool:
     return chain.matrix.is_rational and len(representatives(chain.matrix)) == 1
+
+
+@cached
+def _kinds(factor: Chain, start: int) -> list[list[int]]:
+    """Group the states on which P^t(start, .)/pi agrees at all times."""
+    size, pi = factor.size, stationary_values(factor)
+    if size > _MOST_STATES_TO_GROUP:
+        return [[y] for y in range(size)]
+    # By the Cayley-Hamilton theorem, the times below the size decide.
+    laws: list[Sequence[Scalar]] = [[fmpq(int(y == start)) for y in range(size)]]
+    while len(laws) < size:
+        laws.append(factor.matrix.apply_left(laws[-1]))
+    kinds: dict[tuple[Scalar, ...], list[int]] = {}
+    for y in range(size):
+        kinds.setdefault(tuple(law[y] / pi[y] for law in laws), []).append(y)
+    return list(kinds.values())
 
 
 def _combined_spectrum(
@@ -122,13 +142,16 @@ class Tensor(Structure):
         return self.chains
 
     def masses(self, t: int, start: State) -> Sequence[tuple[fmpq, fmpq]]:
-        """A block counts the states within each group of equal factors with equal starts."""
-        groups = Counter(zip(self.chains, start))
-        blocks = math.prod(count_compositions(n, chain.size) for (chain, _), n in groups.items())
-        laws = [
-            (factor_power(chain, t)[chain.space.position(x)], stationary_values(chain), count)
-            for (chain, x), count in groups.items()
-        ]
+        """A block counts the kinds of state within each group of equal factors and starts."""
+        laws: list[tuple[list[Any], list[Any], int]] = []
+        for (chain, x), count in Counter(zip(self.chains, start)).items():
+            place = chain.space.position(x)
+            row, pi = (
+                [sum(law[y] for y in kind) for kind in _kinds(chain, place)]
+                for law in (factor_power(chain, t)[place], stationary_values(chain))
+            )
+            laws.append((row, pi, count))
+        blocks = math.prod(count_compositions(n, len(row)) for row, _, n in laws)
         bits = sum(n * max(p.q.bit_length() for p in [*row, *pi]) for row, pi, n in laws)
         hint = 'The metrics "separation", "l2" and "linf" need no such list'
         budget.require(f"counting the blocks of {self!r}", states=blocks, hint=hint)

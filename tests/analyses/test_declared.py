@@ -97,6 +97,15 @@ def test_a_thousand_factors():
     assert em.relaxation_time(many) == em.relaxation_time(DRIFT)
 
 
+def test_states_of_a_factor_that_look_alike_are_counted_together():
+    # Each of the 300 coordinates only has to say whether it is back at its start.
+    refresh = families.uniform_refresh(6, "1/2")
+    is_away = em.lump(refresh, lambda x: int(x != 0))
+    many, fewer = (em.tensor_product([factor] * 300) for factor in (refresh, is_away))
+    assert em.distance(many, 5) == em.distance(fewer, 5, (0,) * 300)
+    em.check_structure(em.tensor_product([em.lazy(families.star(3)), families.cycle(5)]), 3)
+
+
 def test_what_needs_a_list_is_refused_with_what_works():
     with pytest.raises(em.TooLarge, match=r"riffle_shuffle\(52\).*distance and mixing_time"):
         em.stationary(families.riffle_shuffle(52))
