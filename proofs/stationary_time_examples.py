@@ -99,6 +99,7 @@ def bottom_card_takes_the_coupon_time(n: int) -> em.Claims:
 
 @em.statement(
     "lpw-eq-6.16",
+    "lpw-eq-18.1",
     formula=r"d(\lfloor n \log n + \alpha n \rfloor) \le e^{-\alpha}",
     trivial=PROBABILITY,
     n=_LARGE_DECKS,
