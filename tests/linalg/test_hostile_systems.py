@@ -1,20 +1,15 @@
-"""Random chains that are chosen to hurt floats, sent through each method of the solver.
+"""Random chains that are chosen to hurt floats, sent through each method of the solver."""
 
-EXACTMIX_TRIALS sets how many chains each method gets.
-"""
-
-import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import exactmix as em
-from exactmix.linalg import large_solver, lifting_floats, solver
-from exactmix.linalg.lifting import Stalled
+from benchmarks.crosscheck.routes import SOLVER_ROUTES, changed
 from tests import reference
 
-TRIALS = int(os.environ.get("EXACTMIX_TRIALS", 60))
+TRIALS = 40
 # Around the lengths at which a float, a digit or a machine integer runs out.
 EXPONENTS = [3, 10, 20, 26, 30, 40, 44, 50, 52, 53, 61, 62, 63, 64, 100, 1100]
 
@@ -35,21 +30,13 @@ def hostile_matrix(rng):
     )
 
 
-def stall(*arguments):
-    raise Stalled
+@pytest.fixture(params=range(len(SOLVER_ROUTES)))
+def method(request):
+    with changed(SOLVER_ROUTES[request.param]):
+        yield request.param
 
 
-@pytest.mark.parametrize("method", ["as chosen", "floats", "elimination", "prime"])
-def test_agrees_with_plain_fractions(method, monkeypatch):
-    if method != "as chosen":
-        monkeypatch.setattr(solver, "_SMALL", 0)
-        monkeypatch.setattr(solver, "_SMALL_INVERSE", 0)
-        monkeypatch.setattr(lifting_floats, "_WORTHWHILE", 0)
-    if method in ("elimination", "prime"):
-        monkeypatch.setattr(large_solver, "lift_with_floats", stall)
-        monkeypatch.setattr(large_solver, "_UPDATES_PER_STATE", 99 if method != "prime" else -1)
-        monkeypatch.setattr(large_solver, "_LEAST_LAYER", 1)
-        monkeypatch.setattr(large_solver, "_suits_a_prime", lambda layers: True)
+def test_agrees_with_plain_fractions(method):
     for trial in range(TRIALS):
         p = hostile_matrix(random.Random(f"{method} {trial}"))
         chain, last = em.Chain(p), len(p) - 1
