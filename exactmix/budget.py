@@ -6,18 +6,22 @@ too large has to be refused in advance.
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
-from exactmix.errors import InvalidInput, TooLarge, brief
+from exactmix.errors import InvalidInput, TooLarge, brief, require_kind
 
 __all__ = ["limits"]
 
 ENVIRONMENT_VARIABLE = "EXACTMIX_LIMITS"
+# An item of a user's collection, with what is made from it when it is read.
+_BYTES_PER_ITEM = 100
 
 
 class Limits(NamedTuple):
@@ -70,9 +74,10 @@ def current_limits() -> Limits:
 def limits(**changes: float) -> Iterator[Limits]:
     """Change the limits on a job's size inside a `with` block, and give the ones in force.
 
-    The limits are `states` (listed at once), `memory` (in bytes), `seconds`, `digits` (of one
-    number that is read) and `degree` (of a polynomial). Memory and seconds are estimated from the
-    size of the job, so the same job gets the same answer on every machine. `math.inf` lifts one.
+    The limits are `states` (listed at once), `memory` (in bytes), `seconds`, `digits` (of a
+    number that is read, or of a power) and `degree` (of a polynomial). Memory and seconds are
+    estimated from the size of the job, so the same job gets the same answer on every machine.
+    `math.inf` lifts one.
 
     >>> with em.limits(states=100):
     ...     em.Chain.from_rule(0, lambda n: {n + 1: 1})
@@ -127,6 +132,32 @@ def require(
                 f"To raise the limit, use `with em.limits({name}=...)`, "
                 f"or --limit {name}=... on the command line."
             )
+
+
+class Meter:
+    """The work of a job whose size shows only as it runs, added up against the limit on seconds."""
+
+    def __init__(self, job: str, hint: str = "") -> None:
+        self._job, self._hint, self._seconds = f"{job}, so far,", hint, 0.0
+
+    def charge(self, seconds: float, memory: float = 0) -> None:
+        """Count the next step before it is made; `memory` is all that the job then holds."""
+        self._seconds += seconds
+        require(self._job, seconds=self._seconds, memory=memory, hint=self._hint)
+
+
+def collect(values: Any, name: str) -> list[Any]:
+    """List a user's collection, which may be a vast range or an iterator without end."""
+    if type(values) in (list, tuple):
+        return list(values)
+    require_kind(values, Iterable, name, "a collection")
+    if isinstance(values, range):
+        count = (values.stop - values.start) // values.step
+        require(f"listing {name}", memory=_BYTES_PER_ITEM * count)
+    most = min(current_limits().memory / _BYTES_PER_ITEM, sys.maxsize // 2)
+    items = list(islice(values, int(most) + 1))
+    require(f"listing {name}", memory=_BYTES_PER_ITEM * len(items))
+    return items
 
 
 def amount(count: float) -> str:

@@ -1,6 +1,7 @@
 """The errors that exactmix raises."""
 
 import reprlib
+from typing import Any
 
 __all__ = ["ExactmixError", "InvalidInput", "TooLarge", "Undecided", "Undefined", "UnknownState"]
 
@@ -47,3 +48,9 @@ _brief.maxtuple = 12
 def brief(value: object) -> str:
     """Return a repr of bounded length, for an error message."""
     return _brief.repr(value)
+
+
+def require_kind(value: object, kind: Any, name: str, wanted: str) -> None:
+    """Refuse an argument that is not an instance of `kind`, which `wanted` puts in words."""
+    if not isinstance(value, kind):
+        raise InvalidInput(f"{name} must be {wanted}, not {brief(value)}")

@@ -52,7 +52,7 @@ def maximal_coupling(chain: Chain, first: Any, second: Any, horizon: int) -> Vec
     [((0, 2), (1, 2), 1, '1/2'), ((0, 1), (1, 0), None, '1/2')]
     """
     require_values(chain, "the maximal coupling")
-    steps, horizon = rows_by_state(chain), read_count(horizon, "horizon")
+    steps, horizon = rows_by_state(chain), _read_horizon(horizon)
     running = [_starting(chain, first), _starting(chain, second)]
     stopped: tuple[Stopped, Stopped] = [], []
     for time in range(horizon + 1):
@@ -79,7 +79,7 @@ def stopping_coupling(rule: StoppingRule, horizon: int) -> Vector:
     """
     if not isinstance(rule, StoppingRule):
         raise InvalidInput(f"expected an em.StoppingRule, not {brief(rule)}")
-    horizon = read_count(horizon, "horizon")
+    horizon = _read_horizon(horizon)
     if witness := rule.witness():
         raise Undefined(f"this coupling needs a strong stationary time, and {witness}")
     chain, process = rule.chain, rule.process
@@ -98,6 +98,13 @@ def stopping_coupling(rule: StoppingRule, horizon: int) -> Vector:
         ended, free = _split(free, dict.fromkeys(chain.states, chance))
         second.append(ended)
     return _joined([*first, _without_memory(watched)], [*second, free], steps)
+
+
+def _read_horizon(horizon: Any) -> int:
+    """Even one pair of paths is built anew at each step."""
+    steps = read_count(horizon, "horizon")
+    budget.require("listing the coupled paths", seconds=steps**2 // 10**7)
+    return steps
 
 
 def _starting(chain: Chain, start: Any) -> Paths:

@@ -4,6 +4,7 @@ from typing import Any
 
 from flint import fmpq
 
+from exactmix import budget
 from exactmix.analyses.couplings import Pair, is_pair, markovian_coupling
 from exactmix.analyses.hitting import hitting_time
 from exactmix.analyses.hitting_laws import hitting_time_tail
@@ -150,9 +151,12 @@ def _occupied_sets(mapping: RandomMapping | Chain) -> tuple[Chain, list[State]]:
 def _chain_of_images(
     chain: Chain, images: tuple[tuple[int, ...], ...], probabilities: tuple[Scalar, ...]
 ) -> tuple[Chain, list[State]]:
+    meter = budget.Meter("listing the sets of occupied states")
+
     def step(occupied: tuple[int, ...]) -> Any:
         if len(occupied) == 1:
             return {occupied: 1}
+        meter.charge(len(images) * (2e-6 + 6e-8 * len(occupied)))
         return (
             (tuple(sorted({image[i] for i in occupied})), p)
             for image, p in zip(images, probabilities)

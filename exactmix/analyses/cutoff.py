@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from types import NoneType
 from typing import Any, NamedTuple
 
 from exactmix.analyses.mixing import distance, mixing_time
@@ -9,7 +10,7 @@ from exactmix.analyses.parameters import read_list
 from exactmix.analyses.spectrum import relaxation_time, spectral_gap
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import continuous_time
-from exactmix.errors import InvalidInput, TooLarge, brief
+from exactmix.errors import InvalidInput, TooLarge, brief, require_kind
 from exactmix.numbers.reading import exact, read_rational
 from exactmix.numbers.scalars import Number, export
 
@@ -48,8 +49,7 @@ class WeakCutoffRow(NamedTuple):
 
 
 def _members(family: Family, sizes: Iterable[Any], start: Any) -> Iterator[tuple[Any, Chain, Any]]:
-    if not callable(family):
-        raise InvalidInput(f"a family is a function from n to a chain, not {brief(family)}")
+    require_kind(family, Callable, "a family", "a function from n to a chain")
     for n in read_list(sizes, "sizes"):
         yield n, family(n), start(n) if callable(start) else start
 
@@ -115,6 +115,8 @@ def cutoff_profile(
     >>> [em.format(d, 3) for d in profile[52].values()]
     ['1.00', '0.167']
     """
+    for name, given in (("centre", centre), ("width", width)):
+        require_kind(given, (Callable, NoneType), name, "a function of n")
     scaled = [exact(point) for point in read_list(points, "points")]
     profiles = {}
     for n, chain, first in _members(family, sizes, start):

@@ -36,6 +36,7 @@ _FEW_TERMS = 8
 def _read(f: Any, n: Any) -> list[Any]:
     if n is None and not hasattr(f, "__len__"):
         raise InvalidInput(f"give a list of values, or the modulus n along with {brief(f)}")
+    f = budget.collect(f, "the values") if isinstance(f, range) else f
     size = read_count(len(f) if n is None else n, "the modulus n", minimum=1)
     budget.require("a function on Z_n", states=size)
     if n is None or not hasattr(f, "items"):

@@ -80,7 +80,7 @@ class Passage:
         size = self.chain.matrix.size
         budget.require(f"moments up to order {brief(order)}", seconds=order**3 * size // 10**8)
         chance = self.condition() if given_finite else 1
-        columns = moment_values(self.chain, self.target, order, given_finite)
+        columns = moment_values(self.chain, self.target, order, bool(given_finite))
         value = average(columns[order], self.start)
         if value is math.inf:
             return value

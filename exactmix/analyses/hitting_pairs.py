@@ -42,7 +42,7 @@ def matrix_from_columns(
 def require_all_pairs(chain: Chain, quantity: str) -> None:
     """Refuse a chain on which a number for every pair of states would not fit."""
     size = require_chain(chain).matrix.size
-    budget.require(f"{quantity} on {size:,} states", memory=200 * size**2)
+    budget.require(f"{quantity} on {size:,} states", memory=200 * size**2, seconds=2e-6 * size**2)
 
 
 def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:

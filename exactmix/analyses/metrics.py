@@ -8,10 +8,9 @@ import numpy as np
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.analyses.parameters import require_hashable
 from exactmix.chain.matrices import is_graph, read_entry
 from exactmix.chain.space import State, StateSpace
-from exactmix.errors import ExactmixError, InvalidInput, brief
+from exactmix.errors import ExactmixError, InvalidInput, brief, require_kind
 from exactmix.linalg.once import once
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_rational
@@ -50,7 +49,7 @@ class PathMetric:
             raise InvalidInput(f"a path metric needs an undirected graph, not {brief(graph)}")
         if not len(graph) or not nx.is_connected(graph):
             raise InvalidInput("a path metric needs a connected graph")
-        require_hashable(length, "length, the name of an edge attribute,")
+        require_kind(length, str | None, "length", "the name of an edge attribute, or None")
         self._space = StateSpace(graph)
         lengths: dict[tuple[int, int], fmpq] = {}
         for x, y, data in graph.edges(data=True):

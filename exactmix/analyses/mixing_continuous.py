@@ -49,7 +49,9 @@ def heat_kernel(chain: Chain | RateChain, t: Any) -> Matrix:
     """
     rates = chain if isinstance(chain, RateChain) else continuous_time(chain)
     space, time = rates.uniformised[0].space, read_time(t)
-    budget.require("the whole heat kernel", memory=1000 * len(space) ** 2)
+    budget.require(
+        "the whole heat kernel", memory=1000 * len(space) ** 2, seconds=8e-6 * len(space) ** 2
+    )
     kernel = _Kernel(rates, None, time)
     return Matrix(space, space, [kernel.row(i) for i in range(len(space))])
 

@@ -94,7 +94,7 @@ def _product(first: SparseMatrix, second: SparseMatrix) -> SparseMatrix:
     budget.require(
         "this product of transition matrices",
         memory=min(terms, first.size**2) * (150 + bits // 2),
-        seconds=terms * 1e-6 * (1 + bits / 500),
+        seconds=terms * 1e-6 * (1 + (bits / 500) ** 1.75),
     )
     if (
         first.is_rational

@@ -48,7 +48,7 @@ def read_list(values: object, name: str) -> list[Any]:
     """The items of a collection. A string is one value, not a collection."""
     if isinstance(values, str | bytes | Chain) or not isinstance(values, Iterable):
         raise InvalidInput(f"{name} must be a collection: got {brief(values)}")
-    return list(values)
+    return budget.collect(values, name)
 
 
 def read_sequence(values: object, name: str) -> list[Any]:

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 
 from flint import fmpq
 
+from exactmix import budget
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
 from exactmix.chain.rates import also_for_rates
@@ -23,6 +24,7 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
     starts, columns, numerators = matrix.starts, matrix.columns, matrix.numerators
     # Weight over row denominator: balance then involves the numerators alone.
     share: list[Scalar | None] = [None] * matrix.size
+    checked_bits = 500
     for root in range(matrix.size):
         if share[root] is not None:
             continue
@@ -36,11 +38,23 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
                 if back == 0:
                     return None
                 if there is None:
-                    share[j] = here if forth == back else here * forth / back
+                    share[j] = value = here if forth == back else here * forth / back
+                    if type(value) is fmpq and value.height_bits() > checked_bits:
+                        _require_weights(matrix.size, value.height_bits())
+                        checked_bits = value.height_bits() * 9 // 8
                     queue.append(j)
                 elif i < j and (here != there if forth == back else here * forth != there * back):
                     return None
     return [value * denominator for value, denominator in zip(share, matrix.denominators)]  # type: ignore[operator]
+
+
+def _require_weights(count: int, bits: int) -> None:
+    """Over their sum, all the weights are about as long as the longest."""
+    budget.require(
+        f"weighing {count:,} states with numbers of {bits:,} bits or more",
+        memory=count * bits / 2,
+        seconds=count * bits * 5e-10,
+    )
 
 
 @also_for_rates()

@@ -4,7 +4,7 @@ from typing import Any
 
 from exactmix.chain.matrices import is_graph, read_entry
 from exactmix.chain.space import StateSpace
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.numbers.scalars import Scalar, show, sign
 
 
@@ -14,6 +14,7 @@ def read_conductances(
     """Return the vertices and, for each, its total conductance to each out-neighbour."""
     if not is_graph(graph):
         raise InvalidInput(f"expected a networkx graph, not {brief(graph)}")
+    require_kind(weight, str | None, "weight", "the name of an edge attribute, or None")
     space = StateSpace(graph)
     if not space.states:
         raise InvalidInput("the graph has no vertices")

@@ -162,4 +162,4 @@ def _positional_cells(matrix: Any) -> list[Cells]:
 def _listed(values: Any, name: str, contents: str) -> list[Any]:
     if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
         raise InvalidInput(f"{name} must be a list of {contents}, not {brief(values)}")
-    return list(values)
+    return budget.collect(values, name)

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
+from flint import fmpq
+
 from exactmix import budget
 from exactmix.chain.matrices import read_entry
 from exactmix.chain.space import State, StateSpace
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.linalg.sparse import Row
 from exactmix.numbers.scalars import Scalar, show, sign
 
 # Gives a mapping from next states to probabilities, or pairs, which add up.
 Step = Callable[[State], Any]
+_ZERO = fmpq(0)
 
 
 def listing_memory(states: int, branching: int) -> int:
@@ -26,7 +29,7 @@ def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
     moves = step(x)
     row: dict[State, Scalar | int] = {}
     pairs = moves.items() if hasattr(moves, "items") else moves
-    for move in pairs if isinstance(pairs, Iterable) else [moves]:
+    for move in pairs if hasattr(pairs, "__iter__") else [moves]:
         try:
             y, probability = move
             earlier = row.get(y)
@@ -36,11 +39,12 @@ def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
                 f"and it gave {brief(move)}"
             ) from None
         entry = read_entry(probability, x, y)
-        if sign(entry) == -1:
+        is_positive = type(entry) is fmpq and entry > _ZERO
+        if not is_positive and sign(entry) == -1:
             raise InvalidInput(
                 f"the entry from {brief(x)} to {brief(y)} is negative: {show(entry)}"
             )
-        if entry != 0:
+        if is_positive or entry != 0:
             row[y] = entry if earlier is None else earlier + entry
     return row
 
@@ -48,6 +52,8 @@ def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
 def explore(starts: Iterable[State], step: Step, *, closed: bool) -> tuple[StateSpace, list[Row]]:
     """List states breadth first from the starts, which if `closed` must be all that there are."""
     job = "listing this chain" if closed else "exploring this chain, which may be infinite,"
+    require_kind(starts, Iterable, "states", "a collection")
+    require_kind(step, Callable, "step", "a function from a state to {next state: probability}")
     most = budget.current_limits().states
     states = list(islice(starts, int(most) + 1) if most < sys.maxsize else starts)
     budget.require(job, states=len(states))
@@ -71,6 +77,9 @@ def explore(starts: Iterable[State], step: Step, *, closed: bool) -> tuple[State
             row[j] = entry
         rows.append(row)
         memory += listing_memory(1, len(row))
+        # So do probabilities that grow longer. One of them stands for the row.
+        if row and type(entry) is fmpq:
+            memory += len(row) * entry.height_bits()
         if len(states) > most or memory > checked_memory + 2**20:
             budget.require(job, states=len(states), memory=memory)
             checked_memory = memory

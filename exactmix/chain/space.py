@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from exactmix import budget
 from exactmix.errors import InvalidInput, UnknownState, brief
 from exactmix.linalg.once import once
 from exactmix.numbers.reading import read_scalar
@@ -31,7 +32,7 @@ def named_states(target: Any, is_state: Callable[[State], bool]) -> list[State]:
             )
         return [target]
     if isinstance(target, Iterable) and not isinstance(target, str | bytes | tuple):
-        return list(target)
+        return budget.collect(target, "a set of states")
     return [target]
 
 
@@ -63,7 +64,9 @@ class StateSpace:
             raise InvalidInput(
                 f"states must be a list in the order of the rows, not {brief(states)}"
             )
-        space = cls(states.tolist() if hasattr(states, "tolist") else states)
+        space = cls(
+            budget.collect(states.tolist() if hasattr(states, "tolist") else states, "the states")
+        )
         try:
             distinct = len(space.index)
         except TypeError as error:
@@ -129,7 +132,7 @@ class StateSpace:
             )
         # A short float keeps its numpy type, because its shortest decimal depends on that.
         unwrap = hasattr(values, "dtype") and values.dtype.kind != "f"
-        result = list(values.tolist() if unwrap else values)
+        result = budget.collect(values.tolist() if unwrap else values, "the values")
         if len(result) != len(self):
             raise InvalidInput(f"{len(result)} values are given for {len(self)} states")
         return result

@@ -5,13 +5,14 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from exactmix import budget
 from exactmix.analyses.long_run import stationary
 from exactmix.analyses.mixing import distribution
 from exactmix.analyses.parameters import count_tuples
 from exactmix.analyses.stopping_rules import STOP, StoppingRule
 from exactmix.analyses.structure import require_irreducible
 from exactmix.analyses.transforms import lazy
-from exactmix.chain.core import Chain, require_values
+from exactmix.chain.core import Chain, require_chain, require_values
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput
 from exactmix.families.cycles import cycle
@@ -121,8 +122,8 @@ def random_target_rule(chain: Chain, start: Any) -> StoppingRule:
     >>> rule.is_stationary(), str(rule.witness())
     (True, 'P{tau = 0, X_tau = 0} is 1/3, not 1/9')
     """
+    require_chain(chain).require_state(start)
     pi = stationary(chain)
-    chain.require_state(start)
     targets = {STOP if y == start else y: mass for y, mass in pi.items()}
     return StoppingRule(chain, start, lambda aim, x, y: STOP if y == aim else aim, targets)
 
@@ -160,6 +161,7 @@ def block_rule(chain: Chain, start: State, length: int) -> StoppingRule:
     require_values(chain, "stopping in blocks")
     require_irreducible(chain, "stopping in blocks")
     length, pi = read_count(length, "length", 1), stationary(chain)
+    budget.require("stopping in blocks", states=chain.size * length)
 
     @cache
     def chances(origin: State) -> dict[State, Any]:

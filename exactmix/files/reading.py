@@ -5,7 +5,7 @@ from pathlib import Path
 
 from exactmix import budget
 from exactmix.chain.core import Chain
-from exactmix.errors import InvalidInput, TooLarge, brief
+from exactmix.errors import InvalidInput, TooLarge, brief, require_kind
 from exactmix.files.cells import COLUMNS, COUNTS
 from exactmix.files.drn import read_drn
 from exactmix.files.graphs import read_edges, read_graph6
@@ -122,6 +122,7 @@ def _read_text_format(path: Path, format: str, encoding: str, counts: bool, colu
 
 
 def _text(path: Path, encoding: str) -> str:
+    require_kind(encoding, str, "encoding", 'a name such as "cp1252"')
     budget.require("reading this file", memory=_MEMORY_PER_BYTE * path.stat().st_size)
     try:
         text = path.read_text(encoding=encoding)

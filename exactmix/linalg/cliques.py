@@ -17,7 +17,7 @@ class CliqueSearch:
     """Searches that share one budget. Sets of vertices are the bits of integers."""
 
     def __init__(self, job: str, hint: str) -> None:
-        self._job, self._hint, self._seconds = job, hint, 0.0
+        self._meter = budget.Meter(job, hint)
 
     def largest(self, size: int, edges: Iterable[tuple[int, int]], above: int) -> list[int]:
         """Return a largest clique if it has more than `above` vertices, and else an empty list."""
@@ -28,8 +28,7 @@ class CliqueSearch:
         best, stack = 0, [(0, (1 << size) - 1)]
         while stack:
             chosen, candidates = stack.pop()
-            self._seconds += _SECONDS_PER_VERTEX * candidates.bit_count()
-            budget.require(self._job, seconds=self._seconds, hint=self._hint)
+            self._meter.charge(_SECONDS_PER_VERTEX * candidates.bit_count())
             chosen, candidates, pivot = _take_safe_vertices(strangers, chosen, candidates)
             if chosen.bit_count() + _colour_count(strangers, candidates) <= above:
                 continue

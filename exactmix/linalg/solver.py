@@ -53,7 +53,7 @@ def solve(
     return [times(solution, scales) for solution in solutions]
 
 
-def invert(steps: SparseMatrix) -> tuple[list[Sequence[Any]], Any]:
+def invert(steps: SparseMatrix) -> tuple[Sequence[Sequence[Any]], Any]:
     """Return the columns of the inverse of I - Q, as `over_one_denominator` would write them."""
     size = steps.size
     if steps.is_rational and 0 < size <= _SMALL_INVERSE:

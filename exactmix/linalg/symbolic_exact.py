@@ -30,7 +30,7 @@ def solve_exactly(steps: SparseMatrix, sides: Sequence[Sequence[Scalar]]) -> lis
         most_updates = math.inf
     else:
         most_updates = 5 * size if in_one_variable else max(5 * size, size**3 / 30)
-    with one_job():
+    with one_job(kept=size * (len(sides) + 2)):
         order = elimination_order(steps, most_updates)
         if order is not None:
             return eliminate(steps, sides, False, order)

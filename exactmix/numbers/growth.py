@@ -14,31 +14,38 @@ from flint import fmpq, fmpz_mpoly
 from exactmix import budget
 
 _HINT = "Give some of the parameters values with chain.subs"
-_seconds: ContextVar[list[float] | None] = ContextVar("seconds", default=None)
+_JOB = "this symbolic computation"
+# The meter of the job in progress, and how many functions it keeps.
+_job: ContextVar[tuple[budget.Meter, int] | None] = ContextVar("job", default=None)
 
 
 @contextmanager
-def one_job() -> Iterator[None]:
-    """Hold the products made inside the block, together, to the limit on seconds."""
-    token = _seconds.set(_seconds.get() or [0.0])
+def one_job(kept: int = 1) -> Iterator[None]:
+    """Hold the products made inside the block, together, to the limit on seconds.
+
+    The job keeps about `kept` functions as long as its longest.
+    """
+    meter, outer = _job.get() or (budget.Meter(_JOB, _HINT), 1)
+    token = _job.set((meter, max(kept, outer)))
     try:
         yield
     finally:
-        _seconds.reset(token)
+        _job.reset(token)
 
 
 def charge_product(left: fmpz_mpoly, right: fmpz_mpoly) -> None:
     """Count a product and the gcd or division that goes with it, and refuse one too large."""
-    pairs = len(left) * len(right)
-    if pairs < 2000:
+    pairs, longest = len(left) * len(right), max(len(left), len(right))
+    if longest < 45 or not pairs:
         return
     sizes = [int(a + b) + 1 for a, b in zip(left.degrees(), right.degrees()) if a + b]
     terms = min(pairs, prod(sizes))
     words = 1 + sum(each.coefficient(len(each) // 2).bit_length() for each in (left, right)) / 64
-    spent = _seconds.get() or [0.0]
-    spent[0] += 2e-8 * words * min(pairs, 200 * prod(sizes))
-    memory = 4 * terms * (24 + 8 * words + len(sizes))
-    budget.require("this symbolic computation", seconds=spent[0], memory=memory, hint=_HINT)
+    meter, kept = _job.get() or (budget.Meter(_JOB, _HINT), 1)
+    # Even beside a short polynomial, a gcd passes over the long one many times.
+    work = max(min(pairs, 200 * prod(sizes)), 8 * longest)
+    memory = (4 * terms + kept * longest) * (24 + 8 * words + len(sizes))
+    meter.charge(2e-8 * words * work, memory)
 
 
 def power_terms(polynomial: fmpz_mpoly, exponent: int) -> int:

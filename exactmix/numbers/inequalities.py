@@ -80,7 +80,7 @@ def decide_inequality(
         raise InvalidInput(f"the interval from {show(start)} to {show(end)} is empty")
     name = names[0] if len(names) == 1 else None
     constant = sign(slack)
-    if constant is not None and constant >= strict:
+    if constant is not None and constant >= bool(strict):
         return Decision(True, name)
     if constant is not None and not (name and all(map(_is_plain, sides))):
         return Decision(False, name)

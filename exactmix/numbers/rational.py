@@ -34,7 +34,8 @@ class Rational(Fraction):
         return coprime, (self.numerator, self.denominator)
 
     def __pow__(self, exponent: Any) -> Any:
-        if type(exponent) is int and abs(exponent) < 1000 and (self or exponent >= 0):
+        bits = (abs(self.numerator) | self.denominator).bit_length()
+        if type(exponent) is int and abs(exponent) * bits < 10**5 and (self or exponent >= 0):
             return _whole_power(self, exponent)
         return _exact_power(self, exponent)
 

@@ -63,11 +63,19 @@ def _read_float(shortest: str, weight: bool) -> fmpq:
 
 
 def _read_text(text: str) -> Scalar:
+    quotient = _read_short_quotient(text) if len(text) < 100 else _read_quotient(text)
+    return parse_expression(text) if quotient is None else quotient
+
+
+def _read_quotient(text: str) -> fmpq | None:
     quotient = _QUOTIENT.fullmatch(text)
     if quotient is None:
-        return parse_expression(text)
+        return None
     budget.require("reading a number", digits=len(text) // 2)
     return fmpq(fmpz(quotient[1]), fmpz(quotient[2] or 1))
+
+
+_read_short_quotient = lru_cache(maxsize=4096)(_read_quotient)
 
 
 def _comes_from(value: object, library: str) -> bool:
@@ -127,7 +135,7 @@ def read_count(value: Any, name: str, minimum: int = 0) -> int:
             raise InvalidInput(problem)
         value = int(number.p)
     if value < minimum:
-        bound = "must not be negative" if minimum == 0 else f"must be at least {minimum}"
+        bound = "must not be negative" if minimum == 0 else f"must be at least {show(minimum)}"
         raise InvalidInput(f"{name} {bound}, and it is {show(value)}")
     return int(value)
 

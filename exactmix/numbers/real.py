@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
+from exactmix import budget
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.numbers import decimals, real_arithmetic as arithmetic, real_decisions as decisions
 from exactmix.numbers.rational import from_fmpq, to_fmpq
@@ -350,7 +351,7 @@ def maximum(values: Iterable[Any]) -> Any:
     >>> em.maximum([1, em.sqrt(2), Fraction(4, 3)])
     Real(sqrt(2) = 1.414213562...)
     """
-    given = list(values)
+    given = budget.collect(values, "values")
     if not given:
         raise InvalidInput("an empty collection has no largest or smallest number")
     finite = [each for each in given if not _is_infinite(each)]
@@ -377,7 +378,8 @@ def minimum(values: Iterable[Any]) -> Any:
     >>> em.minimum([em.log(3), em.log(2) + em.log(Fraction(3, 2))]) > 1
     True
     """
-    return -maximum(-(each if _is_infinite(each) else _checked(each)) for each in values)
+    given = budget.collect(values, "values")
+    return -maximum([-(each if _is_infinite(each) else _checked(each)) for each in given])
 
 
 def _checked(number: Any) -> Any:

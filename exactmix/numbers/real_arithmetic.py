@@ -1,5 +1,6 @@
 """Building expressions. Each rule here costs a few steps, whatever the size of the operands."""
 
+import math
 from collections.abc import Container, Sequence
 
 from flint import fmpq, fmpq_poly, fmpz
@@ -156,9 +157,8 @@ def _rational_power(base: fmpq, exponent: fmpq) -> Value:
         if root is None:
             return Node("pow", (as_node(base),), exponent)
         base = root
-    size = int(abs(exponent.p)) * (base.height_bits() - 1)
-    if size > 10**6:
-        budget.require("this power", memory=size)
+    millidigits = int(1000 * math.log10(int(max(abs(base.p), base.q))))
+    budget.require("this power", digits=int(abs(exponent.p)) * millidigits // 1000)
     return base**exponent.p
 
 

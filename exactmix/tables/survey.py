@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from exactmix import budget
 from exactmix.analyses import (
     harmonic,
     hitting,
@@ -21,8 +20,6 @@ from exactmix.chain.results import Vector
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import TooLarge, Undecided, Undefined
 from exactmix.numbers.rational import ratio
-
-_SECONDS_PER_DIGIT = 3e-8
 
 
 class Survey:
@@ -122,10 +119,8 @@ class Survey:
                     "largest_hitting_time", hitting_pairs.largest_hitting_time, self.target
                 )
         elif self.found["irreducible"]:
-            self._find("kemeny_constant", _over_all_pairs, hitting_pairs.kemeny_constant)
-            self._find_ordered(
-                "largest_hitting_time", _over_all_pairs, hitting_pairs.largest_hitting_time
-            )
+            self._find("kemeny_constant", hitting_pairs.kemeny_constant)
+            self._find_ordered("largest_hitting_time", hitting_pairs.largest_hitting_time)
         elif self.found["transient_states"]:
             times = self._find("absorption_times", harmonic.absorption_times)
             if times is not None and self.start is not None:
@@ -150,13 +145,6 @@ class Survey:
             if bounds is not None:
                 del self.found["mixing_bounds"]
                 self.found["mixing_lower_bound"], self.found["mixing_upper_bound"] = bounds
-
-
-def _over_all_pairs(chain: Chain, quantity: Callable[[Chain], Any]) -> Any:
-    """Find a quantity of all hitting times: n^2 numbers, each with about n digits."""
-    size = chain.matrix.size
-    budget.require(f"hitting all {size:,} states", seconds=_SECONDS_PER_DIGIT * size**3)
-    return quantity(chain)
 
 
 def _classes(chain: Chain, find: Callable[[Chain], Sequence[Sequence[int]]]) -> list[list[State]]:

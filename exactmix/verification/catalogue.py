@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 
 import cloudpickle
 
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.verification.evaluation import explain
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import Statement
@@ -108,6 +108,7 @@ class Catalogue:
         return [statement for statement in self if statement in chosen or not patterns]
 
     def _matching(self, pattern: str) -> list[Statement]:
+        require_kind(pattern, str, "a pattern", "a string")
         wanted = pattern.strip().lower()
         if wanted in self.not_checkable:
             raise InvalidInput(f"{wanted} cannot be checked. {self.not_checkable[wanted]}")
@@ -211,6 +212,7 @@ def catalogue(source: Source = BUILT_IN) -> Catalogue:
     >>> [statement.id for statement in em.catalogue().select("lpw-prop-2.1")]
     ['lpw-prop-2.1a', 'lpw-prop-2.1b']
     """
+    require_kind(source, (str, os.PathLike), "source", "a .py file or the name of a module")
     if is_file_name(source):
         module, name = import_file(Path(source)), Path(source).stem
     else:

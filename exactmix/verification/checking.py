@@ -7,8 +7,9 @@ from typing import Any
 
 from exactmix import budget
 from exactmix.chain.core import require_values
-from exactmix.errors import Undefined
+from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.once import once
+from exactmix.numbers.reading import read_count
 from exactmix.verification.catalogue import BUILT_IN, Catalogue, Source, catalogue
 from exactmix.verification.evaluation import evaluate, examine
 from exactmix.verification.instances import Instance
@@ -54,6 +55,8 @@ class Run:
 
     def select(self, *patterns: str) -> list[Statement]:
         require_effort(self.effort)
+        if not isinstance(self.seconds, int | float) or not self.seconds > 0:
+            raise InvalidInput(f"seconds must be a positive number, not {brief(self.seconds)}")
         selected = self.catalogue.select(*patterns)
         if self.instance is None:
             return selected
@@ -63,7 +66,7 @@ class Run:
 
     def reports(self, statements: Sequence[Statement], jobs: int) -> Iterator[Report]:
         identifiers = [statement.id for statement in statements]
-        jobs = min(jobs, max(len(identifiers), 1))
+        jobs = min(read_count(jobs, "jobs", 1), max(len(identifiers), 1))
         return results_in_order(self, identifiers, jobs, ahead=len(identifiers))
 
 

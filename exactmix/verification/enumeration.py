@@ -7,8 +7,9 @@ from fractions import Fraction
 from itertools import chain as concatenate, permutations, product
 from typing import Any
 
+from exactmix import budget
 from exactmix.chain.core import Chain
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.numbers.reading import read_count
 
 __all__ = ["all_chains", "all_graphs", "all_trees", "read_graph6"]
@@ -33,7 +34,7 @@ def all_graphs(max_vertices: int, min_vertices: int = 2) -> list[Any]:
     if sizes[-1] > _ATLAS_VERTICES:
         raise InvalidInput(
             f"the built-in list of graphs ends at {_ATLAS_VERTICES} vertices. For more, read a "
-            f"graph6 stream, as in `geng -c {sizes[-1]} | exactmix search FILE.py --graph6 -`"
+            f"graph6 stream, as in `geng -c {brief(sizes[-1])} | exactmix search FILE.py --graph6 -`"
         )
     return [graph for graph in nx.graph_atlas_g() if len(graph) in sizes and nx.is_connected(graph)]
 
@@ -47,6 +48,7 @@ def all_trees(max_vertices: int, min_vertices: int = 2) -> Iterator[Any]:
     import networkx as nx
 
     sizes = _sizes(max_vertices, min_vertices, "vertices")
+    budget.require("the smallest of these trees", states=sizes[0])
     return concatenate.from_iterable(
         nx.nonisomorphic_trees(n) if n > 1 else [nx.empty_graph(1)] for n in sizes
     )
@@ -62,7 +64,7 @@ def all_chains(max_states: int, max_denominator: int = 2, min_states: int = 2) -
     """
     sizes = _sizes(max_states, min_states, "states")
     denominators = range(1, read_count(max_denominator, "the denominator", 1) + 1)
-    return concatenate.from_iterable(_chains(*shape) for shape in product(sizes, denominators))
+    return concatenate.from_iterable(_chains(n, d) for n in sizes for d in denominators)
 
 
 def _rows(length: int, total: Fraction, entries: list[Fraction]) -> Iterator[tuple[Fraction, ...]]:
@@ -77,6 +79,10 @@ def _rows(length: int, total: Fraction, entries: list[Fraction]) -> Iterator[tup
 
 def _chains(size: int, denominator: int) -> Iterator[Chain]:
     """The chains whose largest denominator is this one, each as its least renaming."""
+    # Each of the renamings is a table with a place for every row.
+    few = min(size, 100)
+    places = math.factorial(few) * math.comb(few + denominator - 1, denominator)
+    budget.require(f"listing the chains on {brief(size)} states", memory=8 * places)
     entries = sorted({Fraction(k, d) for d in range(1, denominator + 1) for k in range(d + 1)})
     rows = list(_rows(size, Fraction(1), entries))
     is_new = [any(entry.denominator == denominator for entry in row) for row in rows]
@@ -131,6 +137,7 @@ class Graph6Stream:
     """The graphs of a graph6 file or stream, read as they are needed."""
 
     def __init__(self, source: str | os.PathLike[str] | Iterable[str | bytes]) -> None:
+        require_kind(source, (Iterable, os.PathLike), "source", "a file name or lines of graph6")
         self._source = source
 
     def _texts(self) -> Iterator[str | bytes]:
@@ -142,6 +149,7 @@ class Graph6Stream:
 
     def lines(self) -> Iterator[Graph6Line]:
         for number, line in enumerate(self._texts(), 1):
+            require_kind(line, str | bytes, f"line {number}", "text")
             text = (line.encode() if isinstance(line, str) else line).strip()
             if text not in (b"", b">>graph6<<"):
                 yield Graph6Line(text, number)

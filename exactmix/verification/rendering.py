@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from exactmix.errors import InvalidInput, brief
+from exactmix import budget
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.verification import markdown, text
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.records import report_record, statement_record
@@ -34,6 +35,10 @@ def format_reports(
     lpw-prop-2.3: holds on 3 instances
     ...
     """
+    require_kind(catalogue, Catalogue | None, "catalogue", "the result of em.catalogue")
+    reports = budget.collect(reports, "reports")
+    for report in reports:
+        require_kind(report, Report, "each of the reports", "an em.Report")
     catalogue = catalogue or Catalogue("Statements", ())
     if format == "json":
         return json.dumps([report_record(report, catalogue) for report in reports], indent=2) + "\n"

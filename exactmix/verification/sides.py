@@ -68,7 +68,7 @@ def read_side(value: Any) -> Any:
     if isinstance(value, np.ndarray) or getattr(value, "is_Matrix", False):
         return read_side(value.tolist())
     if isinstance(value, (list, tuple, range)):
-        return tuple(map(read_side, value))
+        return tuple(map(read_side, budget.collect(value, "a side")))
     if hasattr(value, "to_sympy"):  # A non-real algebraic number.
         return value
     if _is_sympy(value) and getattr(value, "is_Boolean", False) and not is_symbolic(value):

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import product
 from typing import Any, overload
 
+from exactmix import budget
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.once import once
 from exactmix.numbers.reading import exact, read_rational
@@ -178,7 +179,7 @@ def _build(
     if unknown := grids.keys() - inspect.signature(body).parameters.keys():
         raise InvalidInput(f"{name} has no parameter named {min(unknown)}")
     subjects = tuple(parameter for parameter in required_parameters(body) if parameter not in grids)
-    predicates = [requires] if callable(requires) else requires
+    predicates = [requires] if callable(requires) else budget.collect(requires, "requires")
     hypotheses = tuple(_hypothesis(predicate, subjects, grids) for predicate in predicates)
     identifier, *aliases = ids or (name,)
     description = Description(

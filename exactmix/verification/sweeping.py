@@ -1,5 +1,6 @@
 """Passing a stream of instances through workers in batches, in order and in constant memory."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -7,9 +8,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from types import NoneType
 from typing import Any, Generic, Protocol, TypeVar
 
-from exactmix.errors import InvalidInput
+from exactmix.errors import InvalidInput, require_kind
 from exactmix.numbers.reading import read_count
 from exactmix.verification.enumeration import Graph6Line, Graph6Stream
 from exactmix.verification.instances import Instance, read_instances
@@ -89,7 +91,8 @@ class Sweep(Generic[Result]):
         yield _Batch(batch, self._start)
 
     def over(self, instances: Any) -> Result:
-        self.skip = read_count(self.skip, "skip")
+        self.skip = min(read_count(self.skip, "skip"), sys.maxsize)
+        require_kind(self.progress, (Callable, NoneType), "progress", "a function of a count")
         # One assignment keeps the count and the result together, whenever Ctrl-C comes.
         done, result = self.skip, self.fold.nothing()
         self._start = result

@@ -62,7 +62,7 @@ def _trend(movement: str, values: Values, limit: Any, label: str, details: dict[
             f"a trend takes a mapping from at least {needed} sizes to values, not {brief(values)}"
         )
     values = {place: sides.read_number(value) for place, value in values.items()}
-    if any(map(sides.is_symbolic, values.values())):
+    if any(map(sides.is_symbolic, [*values.values(), limit])):
         raise InvalidInput("a trend takes numbers: give the parameters values first")
     try:
         holds = _moves_as_stated(movement, list(values.values()), limit)

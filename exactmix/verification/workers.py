@@ -13,8 +13,11 @@ from typing import Any
 import cloudpickle
 
 from exactmix import budget
-from exactmix.errors import ExactmixError, InvalidInput
+from exactmix.errors import ExactmixError, InvalidInput, brief
 from exactmix.numbers.reading import read_count
+
+# What a new process takes before it has any work.
+_BYTES_PER_PROCESS = 5 * 10**6
 
 
 class WorkerDied(ExactmixError):
@@ -96,6 +99,8 @@ def results_in_order(
     """
     jobs = read_count(jobs, "jobs", 1)
     if executor is not None:
+        if not hasattr(executor, "submit"):
+            raise InvalidInput(f"expected a concurrent.futures.Executor, not {brief(executor)}")
         pending: deque[Future[Any]] = deque()
         try:
             yield from _on_executor(work, tasks, executor, ahead or max(32, 4 * jobs), pending)
@@ -105,5 +110,6 @@ def results_in_order(
     elif jobs == 1:
         yield from map(work, tasks)
     else:
+        budget.require(f"running {brief(jobs)} processes", memory=_BYTES_PER_PROCESS * jobs)
         with _local_processes(jobs) as pool:
             yield from _on_executor(work, tasks, pool, ahead or 4 * jobs, deque())
