@@ -1,11 +1,15 @@
 """The rational numbers that users see, and their conversion to and from FLINT's."""
 
 import numbers
+import operator
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpq, fmpz
+
+from exactmix.errors import InvalidInput
 
 __all__ = ["Rational"]
 
@@ -100,8 +104,37 @@ def ratio(numerator: int | fmpz, denominator: int | fmpz = 1) -> Rational:
     return from_fmpq(fmpq(numerator, denominator))
 
 
+def comparable(number: Any) -> Any:
+    """Return one of our numbers for a value that would not compare exactly, and any other as it is.
+
+    numpy's integers overflow, even inside a `Fraction`, and sympy compares the form of a constant.
+    """
+    if isinstance(number, numbers.Rational):
+        return coprime(int(number.numerator), int(number.denominator))
+    if getattr(number, "is_number", None) is True:
+        from exactmix.numbers.real_closed_forms import from_sympy_number
+
+        with suppress(InvalidInput):
+            return from_sympy_number(number)
+    return number
+
+
+def _comparing_exactly(name: str) -> Callable[[Any, Any], Any]:
+    plain, compare = getattr(Fraction, name), getattr(operator, name)
+
+    def method(self: Any, other: Any) -> Any:
+        if type(other) is Rational or type(other) is int:
+            return plain(self, other)
+        ours = comparable(other)
+        return plain(self, other) if ours is other else compare(self, ours)
+
+    return method
+
+
 def _staying_rational(operation: Callable[..., Any]) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
+        if type(operands[-1]) is Fraction:
+            operands = *operands[:-1], comparable(operands[-1])
         result = operation(*operands)
         return coprime(result.numerator, result.denominator) if type(result) is Fraction else result
 
@@ -114,4 +147,6 @@ for _name in (
     *("mod", "rmod", "round", "neg", "pos", "abs"),
 ):
     setattr(Rational, f"__{_name}__", _staying_rational(getattr(Fraction, f"__{_name}__")))
+for _name in ("__eq__", "__lt__", "__le__", "__gt__", "__ge__"):
+    setattr(Rational, _name, _comparing_exactly(_name))
 _whole_power = _staying_rational(Fraction.__pow__)

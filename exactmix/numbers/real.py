@@ -14,7 +14,7 @@ from flint import arb, fmpq, fmpz
 from exactmix import budget
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.numbers import decimals, real_arithmetic as arithmetic, real_decisions as decisions
-from exactmix.numbers.rational import from_fmpq, to_fmpq
+from exactmix.numbers.rational import comparable, from_fmpq, to_fmpq
 from exactmix.numbers.real_nodes import Enclosure, Node, Value, as_node, enclose
 
 __all__ = ["Real", "maximum", "minimum"]
@@ -160,7 +160,7 @@ class ExactNumber:
     def __eq__(self, other: object) -> bool:
         if _is_infinite(other):
             return False
-        value = _operand(other)
+        value = _operand(comparable(other))
         if value is None:
             return NotImplemented
         return decisions.is_zero(arithmetic.subtract(self.node, value))
@@ -208,7 +208,7 @@ def _comparison(test: Callable[[int, int], bool]) -> Callable[[Real, Any], bool]
     def method(self: Real, other: Any) -> bool:
         if _is_infinite(other):
             return test(0, other)
-        value = _operand(other)
+        value = _operand(other := comparable(other))
         if value is None or (isinstance(value, Node) and value.complex):
             return NotImplemented  # type: ignore[no-any-return]
         order = decisions.rough_order(self.node, value)
