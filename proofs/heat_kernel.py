@@ -287,7 +287,7 @@ def variance_falls_by_the_dirichlet_form(chain: em.Chain, t: Fraction) -> em.Cla
     over=heat_chains,
     trivial=NON_NEGATIVE,
     max_states=30,
-    t=REAL_TIMES,
+    t=em.by_effort(["3/2"], ["3/2"], ["0", "1/3", "3/2", "4", "12"]),
 )
 def gap_bounds_variance_in_continuous_time(chain: em.Chain, t: Fraction) -> em.Claims:
     """The heat kernel shrinks every variance at twice the spectral gap, reversible or not."""

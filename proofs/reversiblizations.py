@@ -189,7 +189,7 @@ def product_in_terms_of_the_average(chain: em.Chain) -> em.Claims:
 
 
 @cache
-def lazy_versions(effort: str) -> dict[str, em.Chain]:
+def chains_made_lazy(effort: str) -> dict[str, em.Chain]:
     """The shared chains, made lazy where they are not."""
     return {
         name if em.is_lazy(chain) else f"{name}, made lazy": (
@@ -204,7 +204,7 @@ def lazy_versions(effort: str) -> dict[str, em.Chain]:
     "essay-2.3-lazy-m-le-a",
     formula=r"\beta_1(M) \le \beta_1(A) - \frac{1 - \beta_1(M(2K - I))}{4} \le \beta_1(A)",
     requires=[em.is_irreducible, em.is_lazy, has_several_states],
-    over=lazy_versions,
+    over=chains_made_lazy,
     trivial=PROBABILITY,
     max_states=40,
 )
@@ -220,7 +220,7 @@ def lazy_product_beats_the_average(chain: em.Chain) -> em.Claims:
     "essay-2.3-lazy-corollary",
     formula=r"\|k_x^n - 1\|_2^2 \le \frac{\beta_1(A)^n}{\pi(x)}",
     requires=[em.is_irreducible, em.is_lazy, has_several_states],
-    over=lazy_versions,
+    over=chains_made_lazy,
     trivial=NON_NEGATIVE,
     n=TIMES,
 )
