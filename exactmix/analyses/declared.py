@@ -5,7 +5,7 @@ from typing import Any
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.declarations import Lumping, Structure
-from exactmix.chain.space import State
+from exactmix.chain.space import State, read_distribution
 from exactmix.numbers.reading import exact
 from exactmix.numbers.scalars import Number, export
 
@@ -41,13 +41,25 @@ def lumping_at(chain: Chain, start: State) -> Lumping | None:
     return None if chain.structure is None else chain.structure.lumping(start)
 
 
+def as_state(chain: Chain, start: Any) -> Any:
+    """Return the state on which a start has all its mass, or else the start as it is."""
+    if start in chain or not hasattr(start, "items"):
+        return start
+    law = {chain.require_state(x): mass for x, mass in read_distribution(start).items()}
+    support = [x for x, mass in law.items() if mass != 0]
+    return support[0] if len(support) == 1 else start
+
+
 def declared_start(chain: Chain, start: Any) -> list[State]:
     """Return the one state that stands for a user's start, or nothing if there is none.
 
     The worst start is one state only on a transitive chain, where any state stands for all.
     """
     structure = chain.structure
-    if structure is None or (start not in chain and hasattr(start, "items")):
+    if structure is None:
+        return []
+    start = as_state(chain, start)
+    if start not in chain and hasattr(start, "items"):
         return []
     if start is not None:
         chain.require_state(start)
@@ -70,6 +82,7 @@ def reduced_for_hitting(chain: Chain, start: Any, target: Any) -> tuple[Chain, A
         return chain, start, target
     if isinstance(target, list | set) and len(target) == 1 and next(iter(target)) in chain:
         [target] = target
+    start = as_state(chain, start)
     if target in chain and not hasattr(start, "items"):
         chain.require_state(start)
         if found := lumping_at(chain, target):

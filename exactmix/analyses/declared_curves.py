@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat, fmpz
 
 from exactmix import budget
-from exactmix.analyses.declared import declared_start, lumping_at
+from exactmix.analyses.declared import as_state, declared_start, lumping_at
 from exactmix.analyses.distances import L2, LINF, SEPARATION, Metric
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.mixing_curve import DistanceCurve
@@ -33,7 +33,7 @@ def declared_curve(chain: Chain, start: Any, metric: Metric) -> DistanceCurve | 
     if chain.structure is None:
         return None
     structure, moving = without_laziness(chain.structure)
-    factors = structure.factors()
+    factors, start = structure.factors(), as_state(chain, start)
     if factors and metric.relative and not hasattr(start, "items"):
         starts = None if start is None else chain.require_state(start)
         return ProductCurve(factors, starts, moving, metric)

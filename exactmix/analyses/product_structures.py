@@ -17,7 +17,7 @@ from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.spectrum import eigenvalues
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
-from exactmix.chain.declarations import Structure
+from exactmix.chain.declarations import Draw, Structure
 from exactmix.chain.exchangeable import Counts, Exchangeable, compositions, count_compositions
 from exactmix.chain.space import State
 from exactmix.linalg.integer_steps import multiplication_seconds
@@ -134,6 +134,9 @@ class Tensor(Structure):
 
     def step(self, state: State) -> Iterator[tuple[State, Scalar]]:
         return simultaneous_moves(self.chains, state)
+
+    def sample(self, state: State, draw: Draw) -> State:
+        return tuple(draw(moves(chain, x)) for chain, x in zip(self.chains, state))
 
     def entry(self, x: State, y: State) -> Any:
         return math.prod(chain[a, b] for chain, a, b in zip(self.chains, x, y))

@@ -4,7 +4,7 @@ import math
 import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any
 
@@ -13,61 +13,84 @@ from flint import fmpq
 from exactmix import budget
 from exactmix.analyses.trajectories import read_start
 from exactmix.chain.core import Chain
-from exactmix.chain.rules import next_states
+from exactmix.chain.declarations import Structure
 from exactmix.chain.space import State
 from exactmix.errors import Undefined
-from exactmix.numbers.reading import read_count
-from exactmix.numbers.scalars import Scalar, export, show, sign
+from exactmix.numbers.reading import read_count, read_scalar
+from exactmix.numbers.scalars import export, show, sign
 
 __all__ = ["simulate"]
 
 Sampler = Callable[[], State]
 
-_REMEMBERED_ENTRIES = 1 << 20
+_MOST_STATES_TO_LIST = 256
 _BITS_PER_DRAW = 32
 
 
-def simulate(
-    chain: Chain, steps: Any, start: Any, *, seed: int | random.Random | None = None
-) -> tuple[State, ...]:
+def simulate(chain: Chain, steps: Any, start: Any, *, seed: Any = None) -> tuple[State, ...]:
     """Return a random path X_0, ..., X_steps from a state or a law.
 
     Each step compares random integers with exact partial sums, so no probability is rounded,
-    however small. The same `seed`, a whole number or a `random.Random`, gives the same path.
+    however small. The same `seed` gives the same path; it is a whole number, a `random.Random` or
+    a numpy generator.
 
     >>> em.simulate(em.families.cycle(5), 8, 0, seed=1)
     (0, 1, 0, 4, 0, 4, 3, 4, 3)
     """
-    law, steps = read_start(chain, start), read_count(steps, "steps")
-    if not isinstance(seed, random.Random):
-        seed = random.Random(None if seed is None else read_count(seed, "seed"))
-    source = seed
+    law, steps, source = read_start(chain, start), read_count(steps, "steps"), _source(seed)
     state = _sampler(law, source)()
-    # An unlisted chain makes a new state, and a whole row of them, at every step.
-    width = 0 if chain.structure is None else len(_row(chain, state))
-    length = len(state) if width and isinstance(state, tuple) else 0
+    if chain.structure is None or chain.size <= _MOST_STATES_TO_LIST:
+        state, length, work = chain.states[chain.space.position(state)], 0, 0
+        move = _listed_move(chain, source)
+    else:
+        # An unlisted chain makes a new state at every step.
+        length = len(state) if isinstance(state, tuple) else 1
+        work = length + _outcomes_weighed(chain.structure, state)
+        move = partial(chain.structure.sample, draw=partial(_draw, source))
     budget.require(
         "this simulation",
         memory=steps * (16 + 8 * length),
-        seconds=min(steps, 10**30) * (1e-6 + 3e-6 * width),
+        seconds=min(steps, 10**30) * (1e-6 + 3e-6 * work),
     )
-
-    @lru_cache(maxsize=_REMEMBERED_ENTRIES // (width * (8 + length)) if width else None)
-    def leaving(x: State) -> Sampler:
-        return _sampler(_row(chain, x), source)
-
     path = [state]
     for _ in range(steps):
-        state = leaving(state)()
-        path.append(state)
+        path.append(state := move(state))
     return tuple(path)
 
 
-def _row(chain: Chain, x: State) -> Mapping[State, Scalar | int]:
-    if chain.structure is not None:
-        return next_states(chain.structure.step, x)
-    states = chain.states
-    return {states[j]: p for j, p in chain.matrix.row(chain.space.position(x))}
+def _source(seed: Any) -> random.Random:
+    if isinstance(seed, random.Random):
+        return seed
+    if hasattr(seed, "bytes"):
+        return random.Random(seed.bytes(32))
+    return random.Random(None if seed is None else read_count(seed, "seed"))
+
+
+def _listed_move(chain: Chain, source: random.Random) -> Callable[[State], State]:
+    @cache
+    def leaving(x: State) -> Sampler:
+        row = chain.matrix.row(chain.space.position(x))
+        return _sampler({chain.states[j]: p for j, p in row}, source)
+
+    return lambda x: leaving(x)()
+
+
+def _outcomes_weighed(structure: Structure, state: State) -> int:
+    """Count the probabilities that one step from a state has to add up."""
+    counts = []
+
+    def last(choices: Any) -> Any:
+        counts.append(len(choices) if isinstance(choices, Mapping) else 1)
+        return next(reversed(choices))
+
+    structure.sample(state, last)
+    return sum(counts)
+
+
+def _draw(source: random.Random, choices: Any) -> Any:
+    if isinstance(choices, Mapping):
+        return _sampler({x: read_scalar(p) for x, p in choices.items()}, source)()
+    return source.choice(choices)
 
 
 def _sampler(law: Mapping[State, Any], source: random.Random) -> Sampler:

@@ -7,12 +7,12 @@ from typing import Any
 from flint import fmpq
 
 from exactmix.analyses.declared import read_spectrum
-from exactmix.analyses.long_run import class_stationary_values
+from exactmix.analyses.long_run import class_stationary_values, stationary_on_class
 from exactmix.analyses.properties import is_reversible
-from exactmix.analyses.structure import transient_positions
-from exactmix.chain.caching import cached
+from exactmix.analyses.structure import class_positions, closed_class_positions, transient_positions
+from exactmix.chain.caching import cached, inherit
 from exactmix.chain.core import Chain, require_chain
-from exactmix.chain.declarations import Lumping, Structure
+from exactmix.chain.declarations import Draw, Lumping, Structure
 from exactmix.chain.rules import next_states
 from exactmix.chain.space import State
 from exactmix.errors import Undefined, brief
@@ -37,7 +37,8 @@ def lazy(chain: Chain) -> Chain:
         row = dict(zip(matrix.columns[start:end], matrix.numerators[start:end]))
         row[i] = row.get(i, 0) + denominator
         rows.append(row)
-    return Chain.assemble(chain.space, SparseMatrix.from_rows(rows, normalise=True), chain.labels)
+    slower = Chain.assemble(chain.space, SparseMatrix.from_rows(rows, normalise=True), chain.labels)
+    return inherit(slower, chain, class_positions, closed_class_positions, stationary_on_class)
 
 
 @dataclass(repr=False)
@@ -67,6 +68,9 @@ class Lazy(Structure):
 
     def entry(self, x: State, y: State) -> Number:
         return (exact(self.inner.entry(x, y)) + int(x == y)) / 2
+
+    def sample(self, state: State, draw: Draw) -> State:
+        return self.inner.sample(state, draw) if draw((False, True)) else state
 
     def lumping(self, start: State) -> Lumping | None:
         found = self.inner.lumping(start)

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Lumping", "Structure"]
 
+# Makes one random choice: from a mapping to probabilities, or uniformly from a sequence.
+Draw = Callable[[Mapping[Any, Any] | Sequence[Any]], Any]
+
 
 class Lumping(NamedTuple):
     """A smaller chain that has the same distances from one start.
@@ -74,6 +77,13 @@ class Structure(ABC):
         """Return P(x, y). Override it where one step has too many outcomes to list."""
         return next_states(self.step, x).get(y, 0)
 
+    def sample(self, state: State, draw: Draw) -> State:
+        """Take one random step. Override it where one step has too many outcomes to list.
+
+        `draw` makes each choice, from a mapping to probabilities or uniformly from a sequence.
+        """
+        return draw(next_states(self.step, state))
+
     def lumping(self, start: State) -> Lumping | None:
         """Declare a lumping that keeps the distance from this start."""
         return None
@@ -108,7 +118,7 @@ class Structure(ABC):
             return getattr(type(self), name) is not getattr(Structure, name)
 
         start = "" if self.is_transitive else " from a stated `start`"
-        works = ["size", "entries", "step"]
+        works = ["size", "entries", "simulate"]
         if declares("lumping") or declares("masses"):
             works.append(f"distance and mixing_time{start} (except pairwise)")
         if declares("factors"):

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.chain.core import Chain
-from exactmix.chain.declarations import Lumping, Structure
+from exactmix.chain.declarations import Draw, Lumping, Structure
 from exactmix.chain.rules import listing_memory
 from exactmix.chain.space import State, StateSpace
 from exactmix.linalg.sparse import SparseMatrix
@@ -70,6 +70,10 @@ class Exchangeable(Structure):
         for i, old in enumerate(state):
             for new, chance in laws[old]:
                 yield state if new == old else (*state[:i], new, *state[i + 1 :]), chance
+
+    def sample(self, state: State, draw: Draw) -> State:
+        i = draw(range(self.n))
+        return (*state[:i], draw(self.update(state[i], self._counts(state))), *state[i + 1 :])
 
     def _counts(self, coordinates: Iterable[State]) -> Counts:
         found = Counter(coordinates)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.chain.declarations import Structure
+from exactmix.chain.declarations import Draw, Structure
 from exactmix.chain.space import State
 from exactmix.numbers.reading import read_count
 
@@ -52,6 +52,9 @@ class Shuffle(Structure):
         outcomes = self.outcomes(state)
         chance = fmpq(1, len(outcomes))
         return ((outcome, chance) for outcome in outcomes)
+
+    def sample(self, state: State, draw: Draw) -> State:
+        return draw(self.outcomes(state))
 
     def __repr__(self) -> str:
         return f"{self.name}({self.n})"

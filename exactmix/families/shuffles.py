@@ -9,6 +9,7 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.chain.core import Chain
+from exactmix.chain.declarations import Draw
 from exactmix.chain.space import State
 from exactmix.families.decks import Deck, Shuffle, moved_to
 from exactmix.linalg.once import once
@@ -65,16 +66,21 @@ class _MoveToFront(_TopToRandom):
         return [(deck[k], *deck[:k], *deck[k + 1 :]) for k in range(self.n)]
 
 
+def _interleaved(deck: Deck, from_top: Sequence[bool]) -> Deck:
+    """Cut the deck, and take each card in turn from the top packet or from the bottom one."""
+    top, bottom = iter(deck), iter(deck[sum(from_top) :])
+    return tuple(next(top if flag else bottom) for flag in from_top)
+
+
 class _Riffle(Shuffle):
     name = "riffle_shuffle"
 
     def outcomes(self, deck: Deck) -> list[Deck]:
         budget.require(f"listing one step of {self!r}", states=2**self.n)
-        decks = []
-        for from_top in product((True, False), repeat=self.n):
-            top, bottom = iter(deck), iter(deck[sum(from_top) :])
-            decks.append(tuple(next(top if flag else bottom) for flag in from_top))
-        return decks
+        return [_interleaved(deck, flags) for flags in product((True, False), repeat=self.n)]
+
+    def sample(self, state: State, draw: Draw) -> Deck:
+        return _interleaved(state, [draw((True, False)) for _ in state])
 
     def _ways(self, packets: int, rising: int) -> int:
         """Count the shuffles into so many packets that give one order with so many rising runs."""

@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from exactmix.chain.core import Chain
-from exactmix.chain.declarations import Lumping
+from exactmix.chain.declarations import Draw, Lumping
 from exactmix.chain.space import State
 from exactmix.families.cycle_types import Partition, cycle_types, transposed_types
 from exactmix.families.decks import Deck, Shuffle, moved_to
@@ -47,6 +47,9 @@ class _RandomTranspositions(Shuffle):
 
     def outcomes(self, deck: Deck) -> list[Deck]:
         return [_swapped(deck, i, j) for i in range(self.n) for j in range(self.n)]
+
+    def sample(self, state: State, draw: Draw) -> Deck:
+        return _swapped(state, draw(range(self.n)), draw(range(self.n)))
 
     def _step_of_cycles(self, cycles: Partition) -> Iterator[tuple[Partition, fmpq]]:
         yield cycles, fmpq(1, self.n)
