@@ -1,6 +1,7 @@
 """Numbers as files spell them, and rows of them as a transition matrix."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from flint import fmpq
@@ -82,6 +83,8 @@ def read_cell(text: str, marks: str = ".,") -> Reading:
         plain = plain.replace(grouped[1], "")
     elif mixed := _MIXED_FRACTION.fullmatch(plain):
         plain = f"{mixed[1]}+{mixed[2]}"
+    elif len(plain) == 1 and unicodedata.decomposition(plain).startswith("<fraction>"):
+        plain = unicodedata.normalize("NFKC", plain).replace("\N{FRACTION SLASH}", "/")
     reading = read_number(_DECIMAL_COMMA.sub(r"\1.", plain))
     if text.startswith("=") and re.search(r"\b[A-Z]+[0-9]+\b", plain):
         raise InvalidInput(

@@ -11,6 +11,10 @@ from exactmix.errors import InvalidInput
 _DELIMITERS = "\t;|,"
 _LINES_SAMPLED = 40
 _COMMENT = re.compile(r"#(\s|$)")
+# The line under the heading of a Markdown or plain-text table.
+_RULE = re.compile(r"(?=.*---)[-|:+ ]+\Z")
+_COMMA_APART = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_SPACED_DECIMALS = re.compile(r"[0-9],[0-9]+ +0[,\s]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
@@ -35,7 +39,8 @@ class Grid(NamedTuple):
 
 def split_text(text: str, comment: re.Pattern[str] = _COMMENT) -> Grid:
     """Split text at its tabs, semicolons, bars, commas or spaces."""
-    lines = ["\n" if comment.match(x) else x + "\n" for x in text.translate(_INVISIBLE).split("\n")]
+    lines = text.translate(_INVISIBLE).split("\n")
+    lines = ["\n" if comment.match(x) or _RULE.match(x) else x + "\n" for x in lines]
     try:
         if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0]):
             delimiter, lines[0] = declared[1], "\n"
@@ -52,6 +57,10 @@ def _delimiter(lines: list[str]) -> str:
         delimiter: sum(len(line.cells) > 1 for line in _split(sample, delimiter))
         for delimiter in _DELIMITERS
     }
+    # R's write.table(dec=",") gives rows such as `0,5 0,5`, which commas split into no numbers.
+    is_spaced = all(" " in line and not _COMMA_APART.search(line) for line in sample)
+    if is_spaced and any(map(_SPACED_DECIMALS.search, sample)):
+        del splits[","]
     # One line may be a title with a comma in it, above a table that is aligned with spaces.
     most = max(splits.values())
     enough = max(2 if len(sample) > 2 or most > 1 else 1, most / 2)

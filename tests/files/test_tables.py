@@ -211,3 +211,17 @@ def test_workbooks(tmp_path):
 def test_workbook_cells_that_are_no_numbers(tmp_path, cell, message):
     with pytest.raises(em.InvalidInput, match=message):
         em.read(workbook(tmp_path / "book.xlsx", only=[[cell, 0.5], [1, 0]]), counts=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"a" "b"\n"a" 0,5 0,5\n"b" 1 0\n',
+        "0,5 0,5\n1 0\n",
+        "|   | a | b |\n|---|--:|:-:|\n| a | 1/2 | 1/2 |\n| b | 1 | - |\n",
+        "state    a    b\n-----  ---  ---\n    a  1/2  1/2\n    b    1    0\n",
+        "\N{VULGAR FRACTION ONE HALF},0.5\n1,0\n",
+    ],
+)
+def test_spaces_with_decimal_commas_rules_and_typeset_fractions(read_text, text):
+    assert read_text(text, ".txt").to_numpy().tolist() == [[0.5, 0.5], [1, 0]]
