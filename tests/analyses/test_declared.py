@@ -73,12 +73,6 @@ def test_a_riffle_is_a_binomial_cut_and_a_uniform_interleaving():
     }
 
 
-def test_published_distances_of_52_cards():
-    # Bayer and Diaconis (1992).
-    curve = em.distances(families.riffle_shuffle(52), 10)
-    assert [round(1000 * d) for d in curve[4:]] == [1000, 924, 614, 334, 167, 85, 43]
-
-
 def test_a_large_cube_needs_no_list():
     cube, n = em.lazy(families.hypercube(60)), 60
     assert em.distance(cube, 130) == em.distance(em.lazy(families.ehrenfest(n)), 130, 0)

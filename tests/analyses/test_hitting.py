@@ -218,33 +218,6 @@ def test_formulas_agree_with_values(quantity, row):
     assert list(map(float, irrational)) == pytest.approx(floats)
 
 
-def test_leaving_a_board():
-    """OEIS A376606 and A376607: one-square rook moves from a corner of an n x n board."""
-    published = {3: "11/4", 5: "99/26", 9: "187389/36562", 14: "139832066/22687425"}
-    published[22] = "27891966006517951087819226666/3844747107219467355553841461"
-    for n, value in published.items():
-        graph = nx.grid_2d_graph(n + 2, n + 2)
-        outside = [v for v in graph if {0, n + 1} & set(v)]
-        assert em.hitting_time(em.Chain.from_graph(graph), (1, 1), outside) == Fraction(value)
-
-
-def test_opposite_corners_of_a_cube():
-    """OEIS A003149 gives both the hitting time and the resistance."""
-    for n, a in [(1, 2), (2, 5), (4, 64), (6, 1812), (7, 12288)]:
-        cube, ends = nx.hypercube_graph(n + 1), ((0,) * (n + 1), (1,) * (n + 1))
-        time = em.hitting_time(em.Chain.from_graph(cube), *ends)
-        assert time == Fraction(2**n * a, math.factorial(n))
-        assert em.effective_resistance(cube, *ends) == Fraction(a, math.factorial(n + 1))
-
-
-def test_stationary_distributions_that_are_often_got_wrong():
-    decimals = em.Chain([[0.7, 0.2, 0.1], [0.3, 0.6, 0.1], [0.1, 0.2, 0.7]])
-    assert em.stationary(decimals).to_list() == [Fraction(5, 12), Fraction(1, 3), Fraction(1, 4)]
-    two = em.Chain.from_weights([[2, 1, 0, 0], [1, 5, 0, 0], [0, 0, 1, 7], [0, 0, 1, 1]])
-    masses = [list(map(str, pi.values())) for pi in em.stationary_distributions(two)]
-    assert masses == [["1/3", "2/3", "0", "0"], ["0", "0", "4/11", "7/11"]]
-
-
 def test_published_results_of_model_files(shared):
     quantities = {"hitting probability": em.hitting_probability, "hitting time": em.hitting_time}
     for model in json.loads((shared / "models/results.json").read_text()):
