@@ -1,6 +1,7 @@
 """The `exactmix` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -24,8 +25,20 @@ for command in (analyze, table, plot, check, search):
     app.command()(command)
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"exactmix {version('exactmix')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _commands() -> None:
+def _commands(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     pass
 
 

@@ -111,3 +111,15 @@ def test_a_file_may_name_its_encoding(analyze, command, tmp_path):
     assert analyze("old.csv", "--encoding", "cp1252")["stationary"]["été"] == "1/2"
     assert command("analyze", "old.csv").status == 2
     assert command("analyze", "old.csv", "--encoding", "nonsense").status == 2
+
+
+def test_a_whole_number_is_a_string_in_json_so_that_no_reader_rounds_it(command):
+    survey = json.loads(command("analyze", "two-state:1e-20,1e-20", "--format", "json").out)
+    table = command("table", "two-state:n,n", "--n", "1", "-q", "period", "--format", "json")
+    assert survey["mixing_time"] == "34657359027997265471"
+    assert json.loads(table.out)["rows"] == [{"n": "1", "period": "2"}]
+
+
+def test_the_version(command):
+    result = command("--version")
+    assert (result.status, result.out) == (0, f"exactmix {em.__version__}\n")
