@@ -57,7 +57,7 @@ def top_to_random_is_far_before_the_coupon_time(n: int, alpha: int) -> em.Claims
 def top_to_random_has_a_cutoff(sizes: tuple[int, ...], c: Fraction) -> em.Claims:
     """On the scale n log n, the distance of top-to-random tends to a step."""
     profile = em.cutoff_profile(
-        em.families.top_to_random, sizes, [c], centre=lambda n: n * em.log(n)
+        em.families.top_to_random, sizes, [c], center=lambda n: n * em.log(n)
     )
     yield em.approaching({n: profile[n][c] for n in sizes}, int(c < 1))
 
@@ -71,7 +71,7 @@ def top_to_random_has_a_cutoff(sizes: tuple[int, ...], c: Fraction) -> em.Claims
 def hypercube_has_a_cutoff(sizes: tuple[int, ...], alpha: int) -> em.Claims:
     """The distance of the lazy cube falls from 1 to 0 around (n/2) log n, in a window of size n."""
     profile = em.cutoff_profile(
-        _cube, sizes, [alpha], centre=lambda n: n * em.log(n) / 2, width=lambda n: n
+        _cube, sizes, [alpha], center=lambda n: n * em.log(n) / 2, width=lambda n: n
     )
     # The book names no profile. The mean weight is exp(-alpha) standard deviations from n/2.
     limit = 2 * em.normal_cdf(em.exp(-alpha) / 2) - 1

@@ -51,7 +51,7 @@ def holding_makes_the_urn_aperiodic(n: int) -> em.Claims:
 )
 def empty_urn_has_a_threshold(sizes: tuple[int, ...], c: Fraction) -> em.Claims:
     """From the empty urn, the distance drops abruptly at (N log N)/4."""
-    profile = em.cutoff_profile(_urn, sizes, [c], centre=lambda n: n * em.log(n) / 4, start=0)
+    profile = em.cutoff_profile(_urn, sizes, [c], center=lambda n: n * em.log(n) / 4, start=0)
     yield em.approaching({n: profile[n][c] for n in sizes}, int(c < 1))
 
 

@@ -100,27 +100,27 @@ def cutoff_profile(
     sizes: Iterable[Any],
     points: Iterable[Any],
     *,
-    centre: Callable[[Any], Any] | None = None,
+    center: Callable[[Any], Any] | None = None,
     width: Callable[[Any], Any] | None = None,
     start: Any = None,
     metric: str = "tv",
 ) -> dict[Any, dict[Number, Number]]:
     """Return `{n: {c: d(t)}}`, the distances of each member on a rescaled time axis.
 
-    By default t = c t_mix. With `width`, t = centre + c width. Both are functions of n, and the
-    centre defaults to t_mix. In discrete time t is rounded down. No time is below 0. The family
+    By default t = c t_mix. With `width`, t = center + c width. Both are functions of n, and the
+    center defaults to t_mix. In discrete time t is rounded down. No time is below 0. The family
     may give chains in continuous time, as the weak l2 cutoff needs.
 
     >>> profile = em.cutoff_profile(em.families.riffle_shuffle, [52], ["1/2", 1])
     >>> [em.format(d, 3) for d in profile[52].values()]
     ['1.00', '0.167']
     """
-    for name, given in (("centre", centre), ("width", width)):
+    for name, given in (("center", center), ("width", width)):
         require_kind(given, (Callable, NoneType), name, "a function of n")
     scaled = [exact(point) for point in read_list(points, "points")]
     profiles = {}
     for n, chain, first in _members(family, sizes, start):
-        middle = mixing_time(chain, "1/4", first, metric) if centre is None else exact(centre(n))
+        middle = mixing_time(chain, "1/4", first, metric) if center is None else exact(center(n))
         times = (c * middle if width is None else middle + c * exact(width(n)) for c in scaled)
         whole = map(math.floor, times) if isinstance(chain, Chain) else times
         profiles[n] = {c: distance(chain, max(t, 0), first, metric) for c, t in zip(scaled, whole)}

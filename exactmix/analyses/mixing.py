@@ -150,7 +150,7 @@ def _worst_mixing_time(chain: Chain, numerator: int, denominator: int, metric: M
 
 
 def _heat_curve(chain: RateChain, start: Any, metric: Metric) -> HeatCurve:
-    steps, rate = chain.uniformised
+    steps, rate = chain.uniformized
     steps, law = _listed(steps, start, metric)
     return HeatCurve(RateChain.assemble(steps, rate), law, metric)
 

@@ -48,7 +48,7 @@ def heat_kernel(chain: Chain | RateChain, t: Any) -> Matrix:
     Real(...0.6839397205...)
     """
     rates = chain if isinstance(chain, RateChain) else continuous_time(chain)
-    space, time = rates.uniformised[0].space, read_time(t)
+    space, time = rates.uniformized[0].space, read_time(t)
     budget.require(
         "the whole heat kernel", memory=1000 * len(space) ** 2, seconds=8e-6 * len(space) ** 2
     )
@@ -58,7 +58,7 @@ def heat_kernel(chain: Chain | RateChain, t: Any) -> Matrix:
 
 def heat_distribution(chain: RateChain, t: Any, start: Any) -> Vector:
     """Return the distribution at a time from a user's start."""
-    space = chain.uniformised[0].space
+    space = chain.uniformized[0].space
     return Vector(space, _Kernel(chain, space.distribution(start), read_time(t)).row(0))
 
 
@@ -78,7 +78,7 @@ class _Flow:
     start: Start
 
     def __post_init__(self) -> None:
-        self.steps, self.rate = self.chain.uniformised
+        self.steps, self.rate = self.chain.uniformized
         require_values(self.steps, "the heat kernel")
         unknown = [x for x in (self.rate, *(self.start or {}).values()) if sign(x) is None]
         if unknown:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from exactmix.analyses.declared import read_spectrum
@@ -14,6 +15,7 @@ from exactmix.analyses.spectrum_values import ByEigenvalue, in_order, is_symboli
 from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
+from exactmix.chain.rates import also_for_rates
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.characteristic_symbolic import Monic
 from exactmix.numbers.functions import common_ring
@@ -32,11 +34,19 @@ __all__ = [
 ]
 
 
+def _of_rates(spectrum: ByEigenvalue[int], rate: Number) -> ByEigenvalue[int]:
+    """Turn the eigenvalues of P into those of r (P - I)."""
+    scaled = ((rate * (value - 1), count) for value, count in spectrum.items())
+    return ByEigenvalue((x.cancel() if is_symbolic(x) else x, count) for x, count in scaled)
+
+
+@also_for_rates(convert=_of_rates)
 @cached
 def eigenvalues(chain: Chain) -> ByEigenvalue[int]:
     """Return the eigenvalues of P with their algebraic multiplicities, by falling real part.
 
-    With parameters, the factors of degree 1 and 2 are solved, and any other is an error.
+    With parameters, the factors of degree 1 and 2 are solved, and any other is an error. For a
+    `RateChain` they are the eigenvalues of the rate matrix.
 
     >>> em.eigenvalues(em.Chain.from_graph(nx.petersen_graph()))
     {1: 1, Fraction(1, 3): 5, Fraction(-2, 3): 4}
@@ -156,6 +166,7 @@ def eigenvalue(chain: Chain, k: Any) -> Number:
     raise InvalidInput("the declared multiplicities do not add up to the number of states")
 
 
+@also_for_rates(convert=mul)
 @cached
 def spectral_gap(chain: Chain) -> Number:
     """Return 1 - lambda_2 of the additive reversiblization, which is P itself if P is reversible.
@@ -169,7 +180,7 @@ def spectral_gap(chain: Chain) -> Number:
     """
     if _declared_values(chain, "the spectral gap", reversible=True) is None:
         require_values(chain, "the spectral gap")
-        require_irreducible(chain, "the spectral gap", "see em.absolute_spectral_gap")
+        require_irreducible(chain, "the spectral gap", "See em.absolute_spectral_gap")
         if not is_reversible(chain):
             return 1 - Block(additive_reversiblization(chain).matrix, True, True).eigenvalue(1)
     return ratio(1) if chain.size == 1 else 1 - eigenvalue(chain, 2)

@@ -320,7 +320,7 @@ def require_chain(chain: Any) -> Chain:
     """Return the argument if it is a chain, and otherwise say how to make one."""
     if isinstance(chain, Chain):
         return chain
-    if hasattr(chain, "uniformised"):
+    if hasattr(chain, "uniformized"):
         raise InvalidInput(
             "this function needs a chain in discrete time, and a RateChain runs in continuous "
             "time; em.jump_chain(chain) is the chain of its jumps"

@@ -66,7 +66,7 @@ class RateChain:
         return RateChain.assemble(*_uniformise(space, jumps))
 
     @property
-    def uniformised(self) -> tuple[Chain, Scalar]:
+    def uniformized(self) -> tuple[Chain, Scalar]:
         """A chain P and a rate r for which the rate matrix is r (P - I), for library code."""
         return self._steps, self._rate
 
@@ -130,6 +130,14 @@ class RateChain:
         """
         return Chain.assemble(self._steps.space, self._generator).to_sympy()
 
+    def to_numpy(self) -> Any:
+        """Return the rate matrix, with its diagonal, as the nearest floats.
+
+        >>> em.RateChain([[0, 1], [2, 0]]).to_numpy().tolist()
+        [[-1.0, 1.0], [2.0, -2.0]]
+        """
+        return Chain.assemble(self._steps.space, self._generator).to_numpy()
+
 
 def continuous_time(chain: Chain) -> RateChain:
     """Return the chain that takes a step of `chain` at rate 1: its rate matrix is P - I.
@@ -148,18 +156,21 @@ def jump_chain(chain: RateChain) -> Chain:
     """
     if not isinstance(chain, RateChain):
         raise InvalidInput(f"expected a RateChain, not {brief(chain)}")
-    steps, _ = chain.uniformised
+    steps, _ = chain.uniformized
     jumps: list[Row] = [
         {j: p for j, p in steps.matrix.row(i) if j != i} or {i: 1} for i in range(len(steps.space))
     ]
     return Chain.assemble(steps.space, SparseMatrix.from_rows(jumps, normalise=True), steps.labels)
 
 
-def also_for_rates(*, is_time: bool = False) -> Callable[[Function], Function]:
+def also_for_rates(
+    *, is_time: bool = False, convert: Callable[[Any, Number], Any] | None = None
+) -> Callable[[Function], Function]:
     """Let a function of a chain take a `RateChain`, by way of its uniformised chain.
 
     That is right for what depends only on the order in which states are visited or on the share of
-    time spent in them, and with `is_time` for expected hitting times. It is wrong for the rest.
+    time spent in them, and with `is_time` for expected hitting times. Any other result needs
+    `convert`, which gets it with the rate of the steps.
     """
 
     def extend(function: Function) -> Function:
@@ -167,8 +178,10 @@ def also_for_rates(*, is_time: bool = False) -> Callable[[Function], Function]:
         def extended(chain: Any, *arguments: Any, **options: Any) -> Any:
             if not isinstance(chain, RateChain):
                 return function(chain, *arguments, **options)
-            steps, rate = chain.uniformised
+            steps, rate = chain.uniformized
             result = function(steps, *arguments, **options)
+            if convert is not None:
+                return convert(result, export(rate))
             return _in_time(result, steps.space, rate) if is_time and rate != 1 else result
 
         return cast(Function, extended)

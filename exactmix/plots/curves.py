@@ -129,7 +129,12 @@ def distance(
 
 
 def cutoff(
-    family: Callable[[Any], Chain], n: Any, start: Any = None, metric: str = "tv", *, ax: Any = None
+    family: Callable[[Any], Chain],
+    sizes: Any,
+    start: Any = None,
+    metric: str = "tv",
+    *,
+    ax: Any = None,
 ) -> Any:
     """Draw d(t) against t / t_mix for each n, and return the axes. A cutoff steepens to a step.
 
@@ -143,7 +148,7 @@ def cutoff(
     if not callable(family):
         raise InvalidInput(f"a family is a function from n to a chain, not {brief(family)}")
     curves = []
-    for size in read_range(n, "n"):
+    for size in read_range(sizes, "sizes"):
         chain, first = family(size), start(size) if callable(start) else start
         time = mixing.mixing_time(chain, "1/4", first, metric)
         if not time:

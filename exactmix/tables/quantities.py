@@ -222,7 +222,7 @@ def _from_text(spec: str, variables: Ranges) -> Quantity:
 
     def value(chain: Chain, known: Known) -> Any:
         # A chain in continuous time has the states of its uniformised chain.
-        steps = getattr(chain, "uniformised", [chain])[0]
+        steps = getattr(chain, "uniformized", [chain])[0]
         given = {key: _argument(parameters[key], text, steps, known) for key, text in texts.items()}
         return function(chain, **given)
 

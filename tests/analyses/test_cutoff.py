@@ -32,7 +32,7 @@ def test_a_chain_that_starts_close_has_an_infinite_ratio():
 
 def test_a_profile_rounds_times_down_and_stops_at_zero():
     profile = em.cutoff_profile(
-        lazy_cycle, [7], [-9, 0, "1/2"], centre=lambda n: n * em.log(n), width=lambda n: n
+        lazy_cycle, [7], [-9, 0, "1/2"], center=lambda n: n * em.log(n), width=lambda n: n
     )
     times = {-9: 0, 0: 13, F(1, 2): 17}
     assert profile == {7: {c: em.distance(lazy_cycle(7), t) for c, t in times.items()}}

@@ -178,7 +178,7 @@ def test_bad_input(call, message):
 
 
 @pytest.mark.parametrize(
-    "name", ["lazy", "period", "eigenvalues", "spectral_gap", "cover_time", "bottleneck_ratio"]
+    "name", ["lazy", "period", "relaxation_time", "cover_time", "bottleneck_ratio"]
 )
 def test_functions_of_discrete_time_refuse_rates(name):
     with pytest.raises(em.InvalidInput, match="RateChain"):
