@@ -81,6 +81,11 @@ class ByEigenvalue(Mapping[Number, Value]):
 
         return "{" + ", ".join(f"{plain(key)!r}: {value!r}" for key, value in self._pairs) + "}"
 
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sympy.Dict(*self._pairs)
+
     def _repr_latex_(self) -> str | None:
         if not all(isinstance(value, int) for _, value in self._pairs):
             return None
@@ -152,7 +157,7 @@ def roots_of(factor: Monic, guesses: tuple[complex, ...]) -> list[Number]:
             import sympy
 
             centre, radicand = (sympy.sympify(export(x), strict=True) for x in (middle, square))
-            reach = sympy.sqrt(sympy.factor(radicand))
+            reach = _square_root(radicand)
         else:
             centre, reach = export(middle), sqrt(abs(export(square)))
             reach *= root_of_unity(1, 4) if sign(square) == -1 else 1
@@ -164,6 +169,20 @@ def roots_of(factor: Monic, guesses: tuple[complex, ...]) -> list[Number]:
             "em.characteristic_polynomial(chain), or give values with chain.subs"
         )
     return _transcendental_roots(factor)
+
+
+def _square_root(radicand: Any) -> Any:
+    """Return either square root of a rational function, with its square factors taken out."""
+    import sympy
+
+    outside, inside = sympy.S.One, sympy.S.One
+    for part in sympy.Mul.make_args(sympy.factor(radicand)):
+        base, power = part.as_base_exp()
+        if base.free_symbols and power.is_Integer:
+            outside, inside = outside * base ** (power // 2), inside * base ** (power % 2)
+        else:
+            inside *= part
+    return outside * sympy.sqrt(inside)
 
 
 def _isolated(factor: Monic, bits: int) -> list[acb]:

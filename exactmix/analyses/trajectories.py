@@ -90,6 +90,8 @@ def entropy_rate(chain: Chain, start: Any = None, *, base: Any = None) -> Number
         import sympy
 
         logarithm = sympy.log
-    terms = (export(-share) * logarithm(export(p)) for p, share in shares.items())
+    # log(2) reads better than -log(1/2), and -log(p) better than log(1/p).
+    power = -1 if logarithm is log else 1
+    terms = (export(-power * share) * logarithm(export(p**power)) for p, share in shares.items())
     rate = balanced_sum(terms, export(0))
     return rate if unit is None else rate / logarithm(export(unit))

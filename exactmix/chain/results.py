@@ -27,6 +27,12 @@ def _to_sympy(rows: list[list[Number]]) -> Any:
     return sympy.ImmutableMatrix([[sympy.sympify(x, strict=True) for x in row] for row in rows])
 
 
+def _to_array(values: list[Any], dtype: Any) -> Any:
+    import numpy as np
+
+    return np.array(values, dtype=object if dtype is None else dtype)
+
+
 def split_pair(pair: Any) -> tuple[State, State]:
     """Return the two states of an index `[x, y]`."""
     if not isinstance(pair, tuple) or len(pair) != 2:
@@ -77,9 +83,13 @@ class Vector(Mapping[State, Number]):
 
     def to_numpy(self) -> Any:
         """Return the nearest floats."""
-        import numpy as np
+        return _to_array(self.to_list(), float)
 
-        return np.array(self.to_list(), dtype=float)
+    # Without these, numpy and sympy would take the keys for the entries.
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return _to_array(self.to_list(), dtype)
+
+    _sympy_ = to_sympy
 
 
 class Matrix(Mapping[tuple[State, State], Number]):
@@ -145,6 +155,9 @@ class Matrix(Mapping[tuple[State, State], Number]):
 
     def to_numpy(self) -> Any:
         """Return the nearest floats."""
-        import numpy as np
+        return _to_array(self.to_lists(), float)
 
-        return np.array(self.to_lists(), dtype=float)
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return _to_array(self.to_lists(), dtype)
+
+    _sympy_ = to_sympy

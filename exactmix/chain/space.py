@@ -1,7 +1,8 @@
 """The states of a chain, and the rules for naming one, a set of them, or a law on them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from itertools import islice
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -18,8 +19,13 @@ State: TypeAlias = Any
 
 def unknown_state(state: State, examples: Iterable[State]) -> UnknownState:
     """Return the error for a value that is not a state."""
-    shown = ", ".join(brief(example) for example, _ in zip(examples, range(4)))
-    return UnknownState(f"unknown state {brief(state)}; the states begin {shown}")
+    first = list(islice(examples, 4))
+    message = f"unknown state {brief(state)}; the states begin {', '.join(map(brief, first))}"
+    if not isinstance(state, Hashable):
+        message += ". Write a sequence as a tuple, and a distribution as a mapping from states"
+    elif isinstance(state, tuple) and not any(isinstance(x, tuple) for x in first):
+        message += ". A tuple is one state; give several as a list or a set"
+    return UnknownState(message)
 
 
 def named_states(target: Any, is_state: Callable[[State], bool]) -> list[State]:

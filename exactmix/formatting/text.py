@@ -2,13 +2,13 @@
 
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from exactmix import budget
-from exactmix.errors import TooLarge, Undecided
+from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
 from exactmix.numbers import decimals
 from exactmix.numbers.algebraic import Algebraic, join_parts
 from exactmix.numbers.reading import exact
@@ -64,6 +64,11 @@ def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> s
     def decimal(text: str) -> str:
         return decimal_latex(text) if as_latex else text
 
+    if isinstance(x, Mapping) or hasattr(x, "states"):
+        raise InvalidInput(
+            f"{brief(x)} is not one number; em.table(x) writes a chain, a vector or a matrix, "
+            "and has .rounded(digits) and .to_latex()"
+        )
     if digits is not None:
         decimals.require_digits(digits)
     if isinstance(x, float) and math.isinf(x):

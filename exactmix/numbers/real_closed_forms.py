@@ -162,7 +162,9 @@ def _translate(node: Node, parts: list[Any]) -> Any:
     if op in ("affine", "polynomial"):
         return sympy.Add(*(_rational(each) * parts[0] ** k for k, each in enumerate(data)))
     if op == "pow":
-        return parts[0] ** _rational(data)
+        # This writes 2/(1 - x) for 1/(1/2 - x/2).
+        content, rest = parts[0].primitive() if data == -1 else (sympy.S.One, parts[0])
+        return rest ** _rational(data) / content
     if op == "real":
         return sympy.re(parts[0], evaluate=not parts[0].has(sympy.CRootOf))
     if op in ("max", "abs"):

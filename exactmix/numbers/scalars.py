@@ -33,4 +33,7 @@ def sign(value: Scalar | int) -> int | None:
 def show(value: Scalar | int) -> str:
     """Write a scalar at a bounded length, for an error message."""
     text = str(fmpq(value) if isinstance(value, int) else value)
-    return text if len(text) <= 80 else f"{text[:35]}...{text[-35:]}"
+    parts = text.split("/") if isinstance(value, fmpq) else [text]
+    most = 80 // len(parts)
+    ends = most // 2 - 5
+    return "/".join(x if len(x) <= most else f"{x[:ends]}...{x[-ends:]}" for x in parts)
