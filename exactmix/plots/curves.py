@@ -148,7 +148,7 @@ def cutoff(
     if not callable(family):
         raise InvalidInput(f"a family is a function from n to a chain, not {brief(family)}")
     curves = []
-    for size in read_range(sizes, "sizes"):
+    for size in read_range(n, "n"):
         chain, first = family(size), start(size) if callable(start) else start
         time = mixing.mixing_time(chain, "1/4", first, metric)
         if not time:
