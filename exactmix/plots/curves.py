@@ -130,7 +130,7 @@ def distance(
 
 def cutoff(
     family: Callable[[Any], Chain],
-    sizes: Any,
+    n: Any,
     start: Any = None,
     metric: str = "tv",
     *,
