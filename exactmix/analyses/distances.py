@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from exactmix import budget
 from exactmix.chain.space import State, read_distribution
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.evolution import Rows
@@ -143,7 +144,10 @@ def _as_mappings(mu: Any, nu: Any) -> list[dict[State, Any]]:
     for masses in (mu, nu):
         if isinstance(masses, str | bytes | Set) or not isinstance(masses, Iterable):
             raise InvalidInput(f"a distribution must be a mapping or a list, not {brief(masses)}")
-        laws.append(dict(masses.items() if hasattr(masses, "items") else enumerate(masses)))
+        if hasattr(masses, "items"):
+            laws.append(dict(masses.items()))
+        else:
+            laws.append(dict(enumerate(budget.collect(masses, "a distribution"))))
     if not (hasattr(mu, "items") or hasattr(nu, "items")) and len(laws[0]) != len(laws[1]):
         raise InvalidInput(f"mu has {len(laws[0])} entries and nu has {len(laws[1])}")
     return laws

@@ -25,6 +25,8 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
     # Weight over row denominator: balance then involves the numerators alone.
     share: list[Scalar | None] = [None] * matrix.size
     checked_bits = 500
+    # Only the entries above the diagonal look for their mirrors; those below are counted.
+    unmatched = 0
     for root in range(matrix.size):
         if share[root] is not None:
             continue
@@ -34,7 +36,11 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
             here = share[i]
             for k in range(starts[i], starts[i + 1]):
                 j, forth = columns[k], numerators[k]
-                back, there = matrix.numerator(j, i), share[j]
+                there = share[j]
+                unmatched += (j < i) - (i < j)
+                if j <= i and there is not None:
+                    continue
+                back = matrix.numerator(j, i)
                 if back == 0:
                     return None
                 if there is None:
@@ -43,8 +49,10 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
                         _require_weights(matrix.size, value.height_bits())
                         checked_bits = value.height_bits() * 9 // 8
                     queue.append(j)
-                elif i < j and (here != there if forth == back else here * forth != there * back):
+                elif (forth != back or here is not there) and here * forth != there * back:
                     return None
+    if unmatched:
+        return None
     return [value * denominator for value, denominator in zip(share, matrix.denominators)]  # type: ignore[operator]
 
 

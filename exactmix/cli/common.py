@@ -1,6 +1,7 @@
 """What the commands share: naming a chain, the limits option, and progress."""
 
 import inspect
+import math
 import os
 import re
 import sys
@@ -15,9 +16,11 @@ import typer
 import exactmix as em
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
+from exactmix.formatting.saving import replace_file, require_writable
 
 FORMAT_HELP = "By default text, or the suffix of --output."
 _SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html"}
+_CLOSED_PIPE = 141
 CHAIN_HELP = "A file, or a family such as cycle:7 or gamblers-ruin:10,1/3."
 
 
@@ -82,8 +85,11 @@ def _graph(text: str) -> Any:
     if spelled is None or name not in _GRAPHS:
         known = ", ".join(graph.removesuffix("_graph").replace("_", "-") for graph in _GRAPHS)
         raise InvalidInput(f"unknown graph {brief(text)}; write cycle-6, or one of {known}")
+    sizes = list(map(int, spelled[2].split("-")[1:]))
+    edges = math.prod(sizes) * (max(sizes, default=0) // 2 if name == "complete_graph" else 3)
+    budget.require(f"the graph {brief(text)}", memory=500 * edges)
     try:
-        return getattr(nx, name)(*map(int, spelled[2].split("-")[1:]))
+        return getattr(nx, name)(*sizes)
     except (TypeError, nx.NetworkXError):
         raise InvalidInput(
             f"wrong sizes for the graph {brief(text)}; write them as in cycle-6"
@@ -115,6 +121,9 @@ def family(spec: str) -> Callable[..., "em.Chain"]:
         key.strip(): value.strip()
         for key, value in (text.split("=", 1) for text in texts if "=" in text)
     }
+
+    if len(named) < sum("=" in text for text in texts):
+        raise InvalidInput(f"{brief(spec)} gives an argument twice")
 
     def member(*leading: Any) -> "em.Chain":
         try:
@@ -192,8 +201,8 @@ def output_format(
 ) -> str:
     """Return the format that is named, or that the suffix stands for, or else the first."""
     known = list(map(str, choices))
-    if output is not None and not output.parent.is_dir():
-        raise InvalidInput(f"there is no folder {output.parent} to write {output.name} in")
+    if output is not None:
+        require_writable(output)
     if format is not None or output is None:
         return str(format or known[0])
     suffix = output.suffix.lower().removeprefix(".")
@@ -207,16 +216,19 @@ def output_format(
 
 def is_terminal(output: Path | None) -> bool:
     """Say whether the data goes to a terminal, the only place where numbers are shortened."""
-    return output is None and sys.stdout.isatty()
+    return output is None and sys.stdout is not None and sys.stdout.isatty()
 
 
 def emit(document: str | bytes, output: Path | None) -> None:
     """Print the data as UTF-8, or replace a file with it in one step."""
-    from exactmix.formatting.saving import replace_file
-
     content = document.encode(errors="backslashreplace") if isinstance(document, str) else document
     if output is None:
-        typer.echo(content, nl=False)
+        try:
+            typer.echo(content, nl=False)
+        except BrokenPipeError:
+            # Typer would exit with 1, which here means that a statement fell.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(_CLOSED_PIPE) from None
     else:
         replace_file(output, content)
         note(f"wrote {output}")

@@ -1,9 +1,11 @@
 """The `exactmix` command."""
 
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from exactmix.cli.analyze import analyze
 from exactmix.cli.check import check
@@ -11,7 +13,7 @@ from exactmix.cli.common import note
 from exactmix.cli.plot import plot
 from exactmix.cli.search import search
 from exactmix.cli.table import table
-from exactmix.errors import ExactmixError
+from exactmix.errors import ExactmixError, InvalidInput
 
 app = typer.Typer(
     help="Analyse finite Markov chains exactly, and check theorems about them.",
@@ -21,8 +23,23 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+class _Command(TyperCommand):
+    """A command that refuses an option given twice, where Typer would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple:
+                raise InvalidInput(
+                    f"{option.opts[0]} is given {count} times, and it takes one value"
+                )
+        return super().parse_args(ctx, args)
+
+
 for command in (analyze, table, plot, check, search):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -48,4 +65,7 @@ def main() -> None:
         app()
     except (ExactmixError, OSError) as error:
         note(f"error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        note("error: out of memory. With --limit memory=..., such a job is refused in advance")
         sys.exit(2)

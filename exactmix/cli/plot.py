@@ -89,5 +89,5 @@ def plot(
     with common.progress_bar("drawing", None):
         ax = getattr(em.plots, kind)(subject, **options)
     if title:
-        ax.set_title(title, parse_math=False)
+        ax.set_title(title.encode(errors="replace").decode(), parse_math=False)
     common.emit(figure_bytes(ax.figure, suffix, dpi), output or Path(f"{kind}.{suffix}"))

@@ -30,19 +30,22 @@ def _instances(
     chains: int | None,
     graph6: str | None,
     denominator: int | None,
-    min_size: int,
+    min_size: int | None,
 ) -> Any:
     if sum(choice is not None for choice in (graphs, trees, chains, graph6)) > 1:
         raise InvalidInput("choose one of --graphs, --trees, --chains and --graph6")
+    smallest = min_size or min(2, chains or trees or graphs or 2)
     if chains is not None:
-        return em.all_chains(chains, denominator or 2, min(min_size, chains))
+        return em.all_chains(chains, denominator or 2, smallest)
     if denominator is not None:
         raise InvalidInput("--denominator goes with --chains")
     if graph6 is not None:
+        if min_size is not None:
+            raise InvalidInput("--min-size does not apply to --graph6")
         return em.read_graph6(sys.stdin.buffer if graph6 == "-" else graph6)
     if trees is not None:
-        return em.all_trees(trees, min(min_size, trees))
-    return em.all_graphs(graphs or 7, min(min_size, graphs or 7))
+        return em.all_trees(trees, smallest)
+    return em.all_graphs(graphs or 7, smallest)
 
 
 @contextmanager
@@ -113,7 +116,9 @@ def search(
     graph6: Annotated[
         str | None, typer.Option(metavar="FILE", help="A graph6 file, or - for standard input.")
     ] = None,
-    min_size: Annotated[int, _count("The fewest vertices or states to try.")] = 2,
+    min_size: Annotated[
+        int | None, _count("The fewest vertices or states to try. The default is 2.")
+    ] = None,
     maximize: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Rank by this function of the file or of exactmix."),

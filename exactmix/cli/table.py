@@ -21,7 +21,7 @@ def _list_quantities(is_asked: bool) -> None:
     if is_asked:
         from exactmix.tables.quantities import NAMED, usage
 
-        print(*map(usage, sorted(NAMED)), sep="\n")
+        common.emit("".join(f"{usage(name)}\n" for name in sorted(NAMED)), None)
         raise typer.Exit
 
 

@@ -58,6 +58,7 @@ class _BitFlips(Exchangeable):
         return [(law[k], c * share**k * (1 - share) ** (n - k)) for k, c in enumerate(ways)]
 
     def spectrum(self) -> Mapping[Any, int]:
+        budget.require(f"the spectrum of {self!r}", seconds=self.n**3 // 10**11)
         rate = (self.up + self.down) / self.n
         return {1 - k * rate: math.comb(self.n, k) for k in range(self.n + 1)}
 

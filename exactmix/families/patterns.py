@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
+from exactmix import budget
 from exactmix.analyses.parameters import read_law, read_probability, require_listing
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief
@@ -40,7 +41,7 @@ def coin_pattern(pattern: str | Iterable[str] = "HTH", p: object = Fraction(1, 2
     """
     letters = _read_letters(p)
     is_one = isinstance(pattern, str) or not isinstance(pattern, Iterable)
-    words: list[Any] = [pattern] if is_one else list(pattern)
+    words: list[Any] = [pattern] if is_one else budget.collect(pattern, "the patterns")
     if not words:
         raise InvalidInput("there is no pattern to wait for")
     for word in words:

@@ -53,6 +53,7 @@ class _TopToRandom(Shuffle):
     def spectrum(self) -> Mapping[Any, int]:
         """j/n occurs once for each permutation with j fixed points."""
         n = self.n
+        budget.require(f"the spectrum of {self!r}", seconds=2e-11 * n**3)
         derangements = accumulate(range(1, n + 1), lambda d, k: k * d + (-1) ** k, initial=1)
         return {fmpq(n - k, n): math.comb(n, k) * d for k, d in enumerate(derangements) if d}
 
@@ -116,6 +117,7 @@ class _Riffle(Shuffle):
     def spectrum(self) -> Mapping[Any, int]:
         """2^-k occurs once for each permutation with n - k cycles."""
         n = self.n
+        budget.require(f"the spectrum of {self!r}", seconds=6e-9 * n**3)
         return {fmpq(1, 2**k): abs(int(fmpz.stirling_s1(n, n - k))) for k in range(n)}
 
 

@@ -41,6 +41,8 @@ def split_text(text: str, comment: re.Pattern[str] = _COMMENT) -> Grid:
     """Split text at its tabs, semicolons, bars, commas or spaces."""
     lines = text.translate(_INVISIBLE).split("\n")
     lines = ["\n" if comment.match(x) or _RULE.match(x) else x + "\n" for x in lines]
+    # An exact entry can be longer than the csv module expects, and it has no limit for one reader.
+    csv.field_size_limit(max(csv.field_size_limit(), *map(len, lines)))
     try:
         if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0]):
             delimiter, lines[0] = declared[1], "\n"

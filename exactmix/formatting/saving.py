@@ -15,9 +15,25 @@ def as_path(path: object) -> Path:
     return Path(os.path.expanduser(path))
 
 
+def require_writable(path: Path) -> None:
+    """Refuse a path that cannot take a file, so that no work is done for nothing."""
+    folder = path.resolve().parent
+    if path.is_dir():
+        raise InvalidInput(f"cannot write {path}: it is a folder")
+    if not folder.is_dir():
+        raise InvalidInput(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(path if path.exists() else folder, os.W_OK):
+        raise InvalidInput(f"cannot write {path}: permission denied")
+
+
 def replace_file(path: Path, content: bytes) -> None:
     """Give a file this content in one step, or leave it as it was."""
     try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device is written to, and must not be replaced.
+            path.write_bytes(content)
+            return
+        require_writable(path)
         target = path.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".exactmix-") as folder:
             draft = Path(folder, "draft")

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses.parameters import read_list
+from exactmix.analyses.parameters import read_list, require_hashable
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, UnknownState, brief
@@ -69,6 +69,7 @@ def read_range(values: Any, name: str) -> list[Any]:
     listed = [x.item() if hasattr(x, "dtype") else x for x in read_list(values, name)]
     if not listed:
         raise InvalidInput(f"{name} is empty; give values such as 3..12")
+    require_hashable(tuple(listed), f"each value of {name}")
     return listed
 
 

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from types import NoneType
 from typing import Any
 
 from exactmix import budget
 from exactmix.analyses.parameters import read_list
+from exactmix.analyses.spectrum_values import ByEigenvalue
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import RateChain
-from exactmix.errors import ExactmixError, InvalidInput, brief
+from exactmix.chain.results import Matrix
+from exactmix.errors import ExactmixError, InvalidInput, brief, require_kind
 from exactmix.formatting.states import state_text
 from exactmix.tables.arguments import read_range
 from exactmix.tables.cells import Missing
@@ -53,6 +56,7 @@ def table(
     if quantities is None and n is None and t is None:
         return result_table(source)
     ranges = {name: read_range(x, name) for name, x in (("n", n), ("t", t)) if x is not None}
+    require_kind(progress, (Callable, NoneType), "progress", "a function of a count")
     chosen = _read_quantities(quantities, ranges)
     if not (isinstance(source, Chain | RateChain) if n is None else callable(source)):
         raise InvalidInput(
@@ -72,6 +76,13 @@ def table(
             raise cells[k, sizes[0], times[0]]
     cells = {p: Missing(str(x)) if isinstance(x, ExactmixError) else x for p, x in cells.items()}
 
+    for (k, _, _), cell in cells.items():
+        if isinstance(cell, Matrix | ByEigenvalue):
+            if ranges or len(chosen) > 1:
+                raise InvalidInput(
+                    f"{chosen[k].name} fills a table by itself; ask for it alone, of one chain"
+                )
+            return result_table(cell)
     if not ranges:
         return _of_one_chain(
             [(quantity, cells[k, None, None]) for k, quantity in enumerate(chosen)]

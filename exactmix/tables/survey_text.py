@@ -5,7 +5,6 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 from exactmix.formatting.escaping import escape_latex, escape_markdown, one_line
@@ -168,7 +167,7 @@ def _listing(survey: Survey, keys: list[str], most: int, digits: int | None) -> 
         columns = {"class": classes, "mass": masses, **columns}
         names = {"class": "closed class", "mass": "its stationary distribution", **names}
     labels = next(iter(columns.values()), ())
-    rows = [(x, *(column[x] for column in columns.values())) for x in islice(labels, most)]
+    rows = [(x, *(column[x] for column in columns.values())) for x, _ in zip(labels, range(most))]
     rows = [tuple(_readable(x, digits) for x in row) for row in rows]
     heading = ["state", *names.values()]
     if "eigenvalues" in columns:

@@ -34,7 +34,8 @@ def all_graphs(max_vertices: int, min_vertices: int = 2) -> list[Any]:
     if sizes[-1] > _ATLAS_VERTICES:
         raise InvalidInput(
             f"the built-in list of graphs ends at {_ATLAS_VERTICES} vertices. For more, read a "
-            f"graph6 stream, as in `geng -c {brief(sizes[-1])} | exactmix search FILE.py --graph6 -`"
+            f"graph6 stream, as in `geng -c {brief(sizes[-1])} | "
+            "exactmix search FILE.py --graph6 -`"
         )
     return [graph for graph in nx.graph_atlas_g() if len(graph) in sizes and nx.is_connected(graph)]
 

@@ -108,3 +108,10 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
         with pytest.raises(em.InvalidInput, match="cannot write"):
             em.write(em.Chain([[1]]), path)
     assert [path.name for path in tmp_path.rglob("*")] == ["c.json"]
+
+
+def test_a_very_long_entry_reads_back_from_a_table(tmp_path):
+    tiny = em.exact(1) / 10**140_000
+    chain = em.Chain([[tiny, 1 - tiny], [1, 0]])
+    em.write(chain, tmp_path / "long.csv")
+    assert em.read(tmp_path / "long.csv") == chain
