@@ -1,5 +1,7 @@
 """Exact analysis of finite Markov chains. Each name is loaded when it is first used."""
 
+from importlib import import_module
+
 import lazy_loader
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
@@ -10,4 +12,6 @@ def __getattr__(name: str) -> object:
         from importlib.metadata import version
 
         return version(__name__)
+    if name in ("proofs", "strategies"):
+        return import_module(f"{__name__}.{name}")
     return _load(name)

@@ -134,5 +134,19 @@ def test_public_names_have_one_spelling():
     assert [name for name in names if british.search(name)] == []
 
 
-def test_the_version():
+def test_a_matrix_or_a_spectrum_is_a_quantity_of_a_table():
+    assert em.table(URN, "eigenvalues") == em.table(em.eigenvalues(URN))
+    assert em.table(URN, "transition-matrix") == em.table(URN)
+    with pytest.raises(em.InvalidInput, match="alone"):
+        em.table(URN, ["stationary", em.hitting_time_matrix])
+
+
+def test_one_vertex_is_singular():
+    report = em.verify(em.statement(lambda chain: em.at_most(chain.size, 1)), [nx.path_graph(1)])
+    assert "1 vertex," in str(report)
+
+
+def test_one_import_reaches_everything():
+    assert callable(em.strategies.chains)
+    assert em.proofs.__name__ == "exactmix.proofs"
     assert re.match(r"[0-9]+\.[0-9]+", em.__version__)

@@ -40,7 +40,8 @@ class Instance:
         if not is_graph(self.value):
             small = not isinstance(self.value, Chain) or self.value.size <= 4
             return show_short(self.value) if small else repr(self.value)
-        size = f"{len(self.value)} vertices, {counted(self.value.number_of_edges(), 'edge')}"
+        vertices = "1 vertex" if len(self.value) == 1 else f"{len(self.value)} vertices"
+        size = f"{vertices}, {counted(self.value.number_of_edges(), 'edge')}"
         return f"graph {self.graph6} ({size})" if self.graph6 else f"graph ({size})"
 
     @property
