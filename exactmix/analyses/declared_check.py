@@ -60,7 +60,9 @@ def check_structure(chain: Chain, horizon: int = 6) -> None:
 def _sampled_law(structure: Structure, state: State) -> dict[State, Any]:
     """Return the law of `sample`, by running it on every sequence of choices."""
     law: Counter[State] = Counter()
-    waiting: list[tuple[list[Any], Any]] = [([], 1)]
+    script: list[Any] = []
+    chance: Any = 1
+    made, waiting = 0, [(script, chance)]
 
     def draw(choices: Any) -> Any:
         nonlocal chance, made
