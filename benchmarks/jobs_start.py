@@ -1,11 +1,20 @@
 """Start-up time, in a new interpreter each time."""
 
+import compileall
+import importlib.util
 import subprocess
 import sys
 from functools import partial
+from typing import Any
 
 from benchmarks.inputs import EXACTMIX
 from benchmarks.job import Job, Run, Side
+
+
+def compile_package() -> None:
+    """Write the bytecode, as an installer has done for sympy."""
+    package: Any = importlib.util.find_spec("exactmix")
+    compileall.compile_dir(package.submodule_search_locations[0], quiet=2)
 
 
 def running(line: list[str], _: None) -> Run:
@@ -19,6 +28,6 @@ LINES = {
 }
 
 JOBS = [
-    Job(14, title, lambda: None, partial(running, line), [SYMPY], {"import sympy": 1})
+    Job(14, title, compile_package, partial(running, line), [SYMPY], {"import sympy": 1})
     for title, line in LINES.items()
 ]

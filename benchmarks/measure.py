@@ -62,11 +62,14 @@ def measure(job: Job, side: Side, cap: float) -> dict[str, Any]:
         answer = None
         run = side.prepare(given)
         gc.collect()
+        # The collector should scan what the job makes, and not the input or the loaded libraries.
+        gc.freeze()
         end_process_after(cap)
         before = clock()
         answer = run()
         times.append(clock() - before)
         end_process_after(0)
+        gc.unfreeze()
     result = {"seconds": min(times), "mebibytes": peak_mebibytes()}
     digest = hashlib.sha256()
     for word in spelled(answer):

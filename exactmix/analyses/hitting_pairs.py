@@ -70,8 +70,10 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
     quotients = Ratios if is_rational else divide
     for y, weight in zip(members[1:], weights[1:]):
         column = visits[place[y]]
-        common = total.gcd(weight) if is_rational else 1
-        up, down = total / common, weight / common
+        up, down = total, weight
+        if is_rational:
+            common = total.gcd(weight)
+            up, down = int(total // common), int(weight // common)
         from_root = up * column[place[y]] - down * times[place[y]]
         entries = [from_root + down * time - up * count for time, count in zip(times, column)]
         entries.insert(at_root, from_root)

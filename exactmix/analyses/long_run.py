@@ -42,7 +42,11 @@ def stationary_on_class(chain: Chain, number: int) -> Sequence[Scalar]:
 
 def _stationary_weights(chain: Chain) -> Sequence[Scalar]:
     """Return a multiple of the stationary distribution of an irreducible chain."""
-    if weights := balancing_weights(chain):
+    matrix = chain.matrix
+    # Along a path the formulas in a constant grow with each state, and balls are far cheaper.
+    is_long_path = _SMALL < matrix.size and len(matrix.columns) <= 3 * matrix.size
+    is_deferred = is_long_path and not matrix.is_rational and not chain.parameters
+    if not is_deferred and (weights := balancing_weights(chain)):
         return weights
     # One column rules out most chains at a fraction of the cost.
     if sum(chain.matrix.entry(i, 0) for i in range(chain.size)) == 1 and is_doubly_stochastic(

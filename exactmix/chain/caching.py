@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from exactmix.chain.core import require_chain
+from exactmix.chain.core import Chain, require_chain
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,3 +25,10 @@ def cached(function: Function) -> Function:
         return cache[key]
 
     return cast(Function, recall)
+
+
+def inherit(heir: Chain, chain: Chain, *functions: Any) -> Chain:
+    """Give a new chain what these cached functions found for one on which they are the same."""
+    shared = [function.__wrapped__ for function in functions]
+    heir.cache.update({key: value for key, value in chain.cache.items() if key[0] in shared})
+    return heir

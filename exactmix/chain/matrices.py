@@ -49,6 +49,7 @@ def read_rows(
         {
             j: entry
             for j, value in row
+            if not (type(value) is str and value == "0")
             if (entry := value if type(value) is int else read_entry(value, x, names[j], weight))
             != 0
         }
@@ -115,8 +116,8 @@ def _frame_cells(frame: Any, states: Any) -> tuple[StateSpace, list[Cells]]:
     cells: list[list[tuple[int, Any]]] = [[] for _ in rows]
     for k, y in enumerate(columns):
         # Column by column, so that each keeps its own dtype.
-        for x, value in zip(rows, frame.iloc[:, k].to_numpy()):
-            cells[space.index[x]].append((space.index[y], value))
+        for i, value in _cells_of(frame.iloc[:, k].to_numpy()):
+            cells[space.index[rows[i]]].append((space.index[y], value))
     return space, list(cells)
 
 
@@ -129,6 +130,14 @@ def _require_square(shape: tuple[int, ...]) -> None:
 def _python_values(array: Any) -> list[Any]:
     # A short float keeps its type, because its shortest decimal depends on its precision.
     return list(array) if array.dtype.kind == "f" and array.itemsize != 8 else array.tolist()  # type: ignore[no-any-return]
+
+
+def _cells_of(array: Any) -> Cells:
+    """Return the entries of a numpy vector with their places, less the zeros if it is numeric."""
+    if array.dtype.kind not in "biuf":
+        return enumerate(array)
+    [places] = array.nonzero()
+    return zip(places.tolist(), _python_values(array[places]))
 
 
 def _positional_cells(matrix: Any) -> list[Cells]:
@@ -144,10 +153,13 @@ def _positional_cells(matrix: Any) -> list[Cells]:
         _require_square(matrix.shape)
         if np.ma.is_masked(matrix):
             raise InvalidInput("the matrix has masked entries; fill them first")
-        return [
-            zip(np.flatnonzero(row).tolist(), _python_values(row[row != 0]))
-            for row in np.asarray(matrix)
-        ]
+        return [_cells_of(row) for row in np.asarray(matrix)]
+    if hasattr(matrix, "todok") and hasattr(matrix, "free_symbols"):
+        _require_square(matrix.shape)
+        entries: list[list[tuple[int, Any]]] = [[] for _ in range(matrix.rows)]
+        for (i, j), value in matrix.todok().items():
+            entries[i].append((j, value))
+        return list(entries)
     rows = _listed(matrix.tolist() if hasattr(matrix, "tolist") else matrix, "the matrix", "rows")
     rows = [_listed(row, f"row {i}", "numbers") for i, row in enumerate(rows)]
     for i, row in enumerate(rows):

@@ -1,17 +1,20 @@
 """Vectors and matrices indexed by states."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
-from typing import Any
+from abc import abstractmethod
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
+from itertools import chain, islice, product
+from typing import Any, TypeVar
 
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import UnknownState, brief
 from exactmix.formatting.notebook import math_mapping, math_matrix
+from exactmix.numbers.rational import Rational
 from exactmix.numbers.scalars import Number, export
 
 __all__ = ["Matrix", "Vector"]
 
 _SHOWN = 64
+Key = TypeVar("Key")
 
 
 def _dict_repr(items: Iterable[tuple[State, Any]], count: int, separator: str = ", ") -> str:
@@ -24,7 +27,10 @@ def _dict_repr(items: Iterable[tuple[State, Any]], count: int, separator: str = 
 def _to_sympy(rows: list[list[Number]]) -> Any:
     import sympy
 
-    return sympy.ImmutableMatrix([[sympy.sympify(x, strict=True) for x in row] for row in rows])
+    def convert(x: Number) -> Any:
+        return sympy.S.Zero if type(x) is Rational and not x else sympy.sympify(x, strict=True)
+
+    return sympy.ImmutableMatrix([list(map(convert, row)) for row in rows])
 
 
 def _to_array(values: list[Any], dtype: Any) -> Any:
@@ -40,7 +46,34 @@ def split_pair(pair: Any) -> tuple[State, State]:
     return pair
 
 
-class Vector(Mapping[State, Number]):
+class _Values(ValuesView[Number]):
+    _mapping: "_Result[Any]"
+
+    def __iter__(self) -> Iterator[Number]:
+        return map(export, self._mapping._in_order())
+
+
+class _Items(ItemsView[Key, Number]):
+    _mapping: "_Result[Key]"
+
+    def __iter__(self) -> Iterator[tuple[Key, Number]]:
+        return zip(self._mapping, self._mapping.values())
+
+
+class _Result(Mapping[Key, Number]):
+    """A mapping that reads its values in order, without looking up each key."""
+
+    @abstractmethod
+    def _in_order(self) -> Iterable[Any]: ...
+
+    def values(self) -> ValuesView[Number]:
+        return _Values(self)
+
+    def items(self) -> ItemsView[Key, Number]:
+        return _Items(self)
+
+
+class Vector(_Result[State]):
     """A read-only mapping from every state to its value.
 
     >>> pi = em.stationary(em.families.ehrenfest(2))
@@ -54,6 +87,9 @@ class Vector(Mapping[State, Number]):
 
     def __getitem__(self, state: State) -> Number:
         return export(self._values[self._space.position(state)])
+
+    def _in_order(self) -> Iterable[Any]:
+        return self._values
 
     def __contains__(self, state: object) -> bool:
         return state in self._space
@@ -92,7 +128,7 @@ class Vector(Mapping[State, Number]):
     _sympy_ = to_sympy
 
 
-class Matrix(Mapping[tuple[State, State], Number]):
+class Matrix(_Result[tuple[State, State]]):
     """A read-only matrix, indexed by two states as `m[x, y]`.
 
     >>> times = em.hitting_time_matrix(em.families.cycle(4))
@@ -120,6 +156,9 @@ class Matrix(Mapping[tuple[State, State], Number]):
     def __getitem__(self, pair: tuple[State, State]) -> Number:
         x, y = split_pair(pair)
         return export(self._rows[self._row_space.position(x)][self._column_space.position(y)])
+
+    def _in_order(self) -> Iterable[Any]:
+        return chain.from_iterable(self._rows)
 
     def __iter__(self) -> Iterator[tuple[State, State]]:
         return product(self.row_states, self.column_states)

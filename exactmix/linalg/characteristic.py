@@ -16,6 +16,7 @@ from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_mat, 
 from exactmix import budget
 from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.sums import least_common_multiple
 
 # Up to this size FLINT is done before the primes are found.
 _SMALL = 30
@@ -29,9 +30,12 @@ class Characteristic:
 
     def __init__(self, matrix: SparseMatrix) -> None:
         self.matrix = matrix
-        # A rational eigenvalue times this is an algebraic integer, and so an integer.
-        self.denominator = math.lcm(*set(matrix.denominators))
         self._nullities: dict[fmpq, int] = {}
+
+    @once
+    def denominator(self) -> int:
+        """A rational eigenvalue times this is an algebraic integer, and so an integer."""
+        return least_common_multiple(self.matrix.denominators)
 
     @once
     def factors(self) -> list[tuple[fmpz_poly, int]]:
@@ -66,8 +70,9 @@ class Characteristic:
 
     def primes(self, bits: int = _DENSE_BITS) -> Iterator[int]:
         """Yield falling primes of this length that divide no denominator."""
+        distinct = set(self.matrix.denominators)
         for candidate in range(2**bits - 1, 2, -2):
-            if fmpz(candidate).is_prime() and self.denominator % candidate:
+            if fmpz(candidate).is_prime() and all(d % candidate for d in distinct):
                 yield candidate
 
     def modulo(self, prime: int) -> nmod_poly:

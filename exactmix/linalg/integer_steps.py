@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from math import lcm, log2
+from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from exactmix.linalg.once import once
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.sums import least_common_multiple
 
 Array = NDArray[Any]
 LIMB_BITS = 32
@@ -76,7 +77,7 @@ class IntegerMatrix:
     def __init__(self, matrix: SparseMatrix) -> None:
         self._matrix = matrix
         self.size = matrix.size
-        self.denominator = lcm(*set(matrix.denominators))
+        self.denominator = least_common_multiple(matrix.denominators)
         self.bits = log2(self.denominator)
 
     def plan(self, count: int, bits: float, t: float) -> Plan:

@@ -205,10 +205,11 @@ class FloatPowers(Powers):
         n, square = self.matrix.size, self.square(0)
         stack, filled = np.empty((EARLY_TIMES * len(rows), n), self._type), len(rows)
         stack[:filled] = self.initial(rows)
-        while filled < len(stack):
-            np.dot(stack[:filled], square, out=stack[filled : 2 * filled])
-            square, filled = np.dot(square, square), 2 * filled
-        return stack.reshape(EARLY_TIMES, len(rows), n)
+        while True:
+            stack[:filled].dot(square, stack[filled : 2 * filled])
+            if (filled := 2 * filled) == len(stack):
+                return stack.reshape(EARLY_TIMES, len(rows), n)
+            square = square.dot(square)
 
     def _dense(self) -> Array:
         matrix, n = self.matrix, self.matrix.size
@@ -321,5 +322,8 @@ def enclose(values: Sequence[Scalar], bits: int) -> Array:
                 return arb(0)
             working *= 2
 
+    # The entries of a large chain are mostly the same few objects.
+    functions = {id(x): x for x in values if isinstance(x, RationalFunction)}
     with precision(bits):
-        return objects(around(x) if isinstance(x, RationalFunction) else arb(x) for x in values)
+        balls = {key: around(x) for key, x in functions.items()}
+        return objects(balls[id(x)] if id(x) in balls else arb(x) for x in values)

@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from exactmix import budget
-from exactmix.numbers.rational import coprime, ratio
+from exactmix.numbers.rational import coprime, ratio, reduced_over
 from exactmix.numbers.scalars import Number
 
 _BATCH = 32
@@ -56,7 +56,7 @@ class _Reduced(Sequence[Number]):
     def __iter__(self) -> Iterator[Number]:
         for first in range(0, len(self), _BATCH):
             self[first]
-        return iter(self.values)
+            yield from self.values[first : first + _BATCH]
 
 
 def _reduce(numerators: list[Any], denominator: fmpz) -> list[Number]:
@@ -69,6 +69,8 @@ def _reduce(numerators: list[Any], denominator: fmpz) -> list[Number]:
             if value and value is not math.inf:
                 product = product * value % denominator
         shared = int(product.gcd(denominator))
+    elif float not in map(type, numerators):
+        return reduced_over(map(int, numerators), bottom)
     is_long = shared.bit_length() > _LONG
     reduced: list[Number] = []
     for value in numerators:

@@ -22,7 +22,7 @@ Pairs = list[tuple[list[fmpq], list[fmpq]]]
 
 # Up to these sizes, FLINT is done before anything cleverer has started.
 _SMALL = 100
-_SMALL_INVERSE = 32
+_SMALL_INVERSE = 50
 _TRACE_BATCH = 200
 _ALWAYS_FEW_BITS = 10**7
 # Between these sizes, nothing beats elimination on a path or a tree.
@@ -161,15 +161,21 @@ def _gather(steps: SparseMatrix, i: int, total: fmpq, x: list[fmpq]) -> fmpq:
     """Add row i of N x to a total."""
     columns, numerators = steps.columns, steps.numerators
     for k in range(steps.starts[i], steps.starts[i + 1]):
-        total += numerators[k] * x[columns[k]]
+        term = x[columns[k]] if numerators[k] == 1 else x[columns[k]] * numerators[k]
+        total = total + term if total else term
     return total
 
 
 def _substitute(steps: SparseMatrix, i: int, pairs: Pairs) -> None:
     """Solve for an unknown that depends on solved ones only, in each pair of c and x."""
-    leaving = fmpq(steps.denominators[i] - steps.numerator(i, i))
+    first, end, whole = steps.starts[i], steps.starts[i + 1], steps.denominators[i]
+    # Models are full of sure steps, which need no arithmetic on long fractions.
+    is_sure = end - first == 1 and steps.numerators[first] == whole
     for side, x in pairs:
-        x[i] = _gather(steps, i, side[i], x) / leaving
+        if is_sure and not side[i]:
+            x[i] = x[steps.columns[first]]
+        else:
+            x[i] = _gather(steps, i, side[i], x) / fmpq(whole - steps.numerator(i, i))
 
 
 def _solve_whole(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -35,11 +35,15 @@ class SparseMatrix:
     denominators: list[int]
     is_rational: bool = True
 
+    def __post_init__(self) -> None:
+        self.size = len(self.denominators)
+
     @classmethod
     def from_rows(cls, rows: Sequence[Row], *, normalise: bool = False) -> "SparseMatrix":
         """Build from one mapping of column to entry per row, dividing by row sums if asked."""
-        kinds = set().union(*(map(type, row.values()) for row in rows))
-        is_rational = not any(issubclass(kind, RationalFunction) for kind in kinds)
+        kinds = {type(value) for row in rows for value in row.values()}
+        is_whole = kinds == {int}
+        is_rational = is_whole or not any(issubclass(kind, RationalFunction) for kind in kinds)
         if not is_rational:
             entries = iter(unify([value for row in rows for value in row.values()]))
             rows = [dict(zip(row, entries)) for row in rows]
@@ -48,15 +52,21 @@ class SparseMatrix:
         numerators: list[Any] = []
         for row in rows:
             support = sorted(row)
-            values: list[Any] = [row[j] for j in support]
+            values: list[Any] = list(map(row.__getitem__, support))
             if 0 in values:
                 support = [j for j, value in zip(support, values) if value != 0]
                 values = [row[j] for j in support]
             if is_rational:
-                values, denominator = _over_one_denominator(values, normalise)
-            else:
-                total = sum(values, fmpq()) if normalise else fmpq(1)
+                values, denominator = (values, 1) if is_whole else _over_one_denominator(values)
+                if normalise:
+                    if (common := math.gcd(*values)) > 1:
+                        values = [value // common for value in values]
+                    denominator = sum(values)
+            elif normalise:
+                total = sum(values, fmpq())
                 values, denominator = [value / total for value in values], 1
+            else:
+                values, denominator = [fmpq(x) if type(x) is int else x for x in values], 1
             columns += support
             numerators += values
             denominators.append(denominator)
@@ -86,11 +96,6 @@ class SparseMatrix:
             and (self.starts, self.columns) == (other.starts, other.columns)
             and all(self.row(i) == other.row(i) for i in range(self.size))
         )
-
-    @property
-    def size(self) -> int:
-        """The number of rows, and of columns."""
-        return len(self.denominators)
 
     def successors(self, i: int) -> list[int]:
         """Return the columns of the non-zero entries of row i."""
@@ -230,16 +235,8 @@ class SparseMatrix:
         return dense
 
 
-def _over_one_denominator(values: Iterable[Any], normalise: bool) -> tuple[list[int], int]:
-    """Write rationals, or their shares of their sum, as integers over the least denominator."""
-    whole, denominator = list(values), 1
-    if fmpq in map(type, whole):
-        bottoms = [int(value.denominator) for value in whole]
-        denominator = math.lcm(*set(bottoms))
-        whole = [int(v.numerator) * (denominator // q) for v, q in zip(whole, bottoms)]
-    if normalise:
-        common = math.gcd(*whole)
-        if common > 1:
-            whole = [value // common for value in whole]
-        denominator = sum(whole)
-    return whole, denominator
+def _over_one_denominator(values: list[Any]) -> tuple[list[int], int]:
+    """Write rationals as integers over their least denominator."""
+    bottoms = [int(value.denominator) for value in values]
+    denominator = math.lcm(*set(bottoms))
+    return [int(v.numerator) * (denominator // q) for v, q in zip(values, bottoms)], denominator

@@ -1,8 +1,9 @@
 """The rational numbers that users see, and their conversion to and from FLINT's."""
 
+import math
 import numbers
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -87,6 +88,17 @@ def coprime(numerator: int, denominator: int) -> Rational:
     value._numerator = numerator
     value._denominator = denominator
     return value  # type: ignore[no-any-return]
+
+
+def reduced_over(numerators: Iterable[int], denominator: int) -> list[Rational]:
+    """Build many short rationals over a positive denominator, with no Python call for each."""
+    values = []
+    for numerator in numerators:
+        common = math.gcd(numerator, denominator)
+        value: Any = object.__new__(Rational)
+        value._numerator, value._denominator = numerator // common, denominator // common
+        values.append(value)
+    return values
 
 
 def from_fmpq(value: fmpq) -> Rational:
