@@ -13,9 +13,22 @@ from flint import arb, fmpq
 
 from exactmix import budget
 from exactmix.analyses.distances import PAIRWISE, PUBLIC, Metric
-from exactmix.analyses.mixing_bounds import Bounds, Cases, Enclosed, ball_bounds, bits_to_see
+from exactmix.analyses.mixing_bounds import (
+    Bounds,
+    Cases,
+    Enclosed,
+    FloatBounds,
+    ball_bounds,
+    bits_to_see,
+)
 from exactmix.analyses.mixing_curve import least_time, never_reached
-from exactmix.analyses.mixing_listed import TIE_BITS, ListedCurve, all_cases, reference_masses
+from exactmix.analyses.mixing_listed import (
+    FEW_STATES,
+    TIE_BITS,
+    ListedCurve,
+    all_cases,
+    reference_masses,
+)
 from exactmix.analyses.structure import closed_class_positions
 from exactmix.chain.core import Chain, require_values
 from exactmix.chain.rates import RateChain, continuous_time
@@ -23,7 +36,7 @@ from exactmix.chain.results import Matrix, Vector
 from exactmix.errors import InvalidInput, Undecided, Undefined, brief
 from exactmix.linalg.connectivity import depths
 from exactmix.linalg.evolution import evolve
-from exactmix.linalg.heat import HeatPowers
+from exactmix.linalg.heat import TICKS, FloatHeatPowers, HeatPowers
 from exactmix.linalg.integer_steps import Array, objects
 from exactmix.linalg.once import once
 from exactmix.linalg.powers import Start, enclose
@@ -175,9 +188,10 @@ class HeatCurve(_Flow):
         return Enclosed(self, "time_ball", (eps,)).real(f"{self.metric.name} mixing time")
 
     def distance_ball(self, t: Number, bits: int) -> arb:
-        block = self.block(self._source, t, self._cases.needed, bits + self._bits_lost)
+        cases = self._contenders_at(t)
+        block = self.block(self._source, t, cases.needed, bits + self._bits_lost)
         with precision(bits + self._bits_lost + 32):
-            return self._bounds(block, self._cases).ball()
+            return self._bounds(block, cases).ball()
 
     def distance_formula(self, t: Number) -> Number:
         laws = [self._source or {i: fmpq(1)} for i in self._cases.needed.tolist()]
@@ -189,14 +203,53 @@ class HeatCurve(_Flow):
 
     def time_ball(self, eps: Number, bits: int) -> arb:
         needed = working = bits + bits_to_see(eps) + self._bits_lost + 32
+        cases = self._last_to_reach(eps)
         while working <= 2 * needed + TIE_BITS:
             powers = self.powers(self._source, working)
             with precision(powers.bits):
-                jumps = self._crossing(powers, ball(eps, powers.bits), bits)
+                jumps = self._crossing(powers, cases, ball(eps, powers.bits), bits)
                 if jumps is not None:
                     return jumps / enclose([self.rate], powers.bits)[0]
             working = 2 * powers.bits
         raise Undecided(f"{working:,} bits do not locate this mixing time")
+
+    @once
+    def _floats(self) -> FloatBounds | None:
+        """Bounds that single out the worst starts, where there are enough to be worth it."""
+        if self._cases.size <= FEW_STATES:
+            return None
+        return FloatBounds(FloatHeatPowers(self.steps.matrix, None), self.metric, self._pi)
+
+    def _contenders_at(self, t: Number) -> Cases:
+        """Drop the cases that just before t are already below where another is just after."""
+        if (floats := self._floats) is None:
+            return self._cases
+        with precision(64):
+            ticks = ball(t * export(self.rate), 64) * TICKS
+            before, after = int(ticks.lower().floor().fmpz()), int(ticks.upper().ceil().fmpz())
+        if before < 0 or not floats.applies(after):
+            return self._cases
+        uppers = floats.bounds(before, self._cases).uppers
+        return self._cases.where(uppers >= floats.bounds(after, self._cases).lower)
+
+    def _last_to_reach(self, eps: Number) -> Cases:
+        """Drop the cases that are within eps at a time when another is not."""
+        cases, floats = self._cases, self._floats
+        if floats is None:
+            return cases
+        below, above = floats.bracket(eps)
+
+        def may_be_within(ticks: int) -> bool:
+            nonlocal cases
+            if not floats.applies(ticks):
+                return True
+            lower, uppers = floats.bounds(ticks, cases)
+            if lower > above:
+                cases = cases.where(~(uppers <= below))
+            return not lower > above
+
+        least_time(may_be_within)
+        return cases
 
     @once
     def _initial(self) -> Number:
@@ -217,9 +270,8 @@ class HeatCurve(_Flow):
         references = self._latest.convert(self._pi)[None] if partners is None else partners
         return ball_bounds(self.metric, rows, references)
 
-    def _crossing(self, powers: HeatPowers, eps: arb, bits: int) -> arb | None:
+    def _crossing(self, powers: HeatPowers, cases: Cases, eps: arb, bits: int) -> arb | None:
         """When the distance crosses eps, in expected jumps; None if the balls are too wide."""
-        cases = self._cases
 
         def may_be_within(time: int) -> bool:
             nonlocal cases

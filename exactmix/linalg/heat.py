@@ -1,15 +1,48 @@
-"""Balls around exp(-s (I - P)), the Poisson average of the powers of P."""
+"""Balls and floats around exp(-s (I - P)), the Poisson average of the powers of P."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
 
+from exactmix.linalg.evolution import ENDLESS
 from exactmix.linalg.integer_steps import Array, objects
 from exactmix.linalg.once import once
-from exactmix.linalg.powers import BallPowers
+from exactmix.linalg.powers import BallPowers, FloatPowers
+
+# Floats follow the chain in ticks, of which this many make one expected jump.
+TICKS = 64
+_TERMS = 14
+# The series of exp(1 / TICKS) up to that power, and a bound on the mass that ending it moves.
+_TOTAL = float(sum(Fraction(1, TICKS**k * math.factorial(k)) for k in range(_TERMS + 1)))
+_MISPLACED = 4 / (TICKS ** (_TERMS + 1) * math.factorial(_TERMS + 1))
+
+
+class FloatHeatPowers(FloatPowers):
+    """The powers of exp((P - I) / TICKS). Its series subtracts nothing, as the errors require."""
+
+    def errors(self, t: int) -> tuple[float, Any]:
+        relative, absolute = super().errors(2 * (_TERMS + 1) * (t + 1))
+        return relative, absolute + min(t, ENDLESS) * _MISPLACED
+
+    def _dense(self) -> Array:
+        return self._steps(np.identity(self.matrix.size), 1)
+
+    def _steps(self, block: Array, count: int) -> Array:
+        for _ in range(count):
+            total = block
+            for k in range(_TERMS, 0, -1):
+                total = block + super()._steps(total, 1) / (k * TICKS)
+            block = self._flush(total / _TOTAL)
+        return block
+
+    def _step_seconds(self, count: int) -> float:
+        return 2 * _TERMS * super()._step_seconds(count)
 
 
 class HeatPowers(BallPowers):
