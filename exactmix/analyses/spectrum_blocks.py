@@ -37,6 +37,7 @@ _LONG_FACTOR = 10
 # Floats alone give the first ball that a `Real` asks for.
 _FLOAT_BITS = 53
 _SEARCH_BITS = 160
+_SEARCH_EFFORT = 10**5
 # A polynomial with one large factor has no root modulo about one prime in three.
 _PRIMES_TRIED = 16
 # The longest wait for a formula, in a chain at irrational values, where digits would do.
@@ -105,7 +106,7 @@ class Block:
             return [Real.from_enclosure(radius, description="lambda_*", exact=exact)]
         # In a transient class, the largest eigenvalue is also the largest in modulus.
         if not self.is_balanced:
-            return moduli(self.listed[1:]) if self.is_closed else self.listed[:1]
+            return self._outer_moduli() if self.is_closed else self.listed[:1]
         if not self.is_closed:
             return [self.eigenvalue(0)]
         if self.size == 1:
@@ -119,6 +120,14 @@ class Block:
         balance = self.enclose(1) + self.enclose(self.size - 1)
         ends = [(1, 1)] * (not balance < 0) + [(self.size - 1, -1)] * (not balance > 0)
         return [self.eigenvalue(index) * side for index, side in ends]
+
+    def _outer_moduli(self) -> list[Number]:
+        """Return the moduli that may be the largest after 1, without putting the roots in order."""
+        roots = [x for factor, found in self.roots.items() if factor != (-1, 1) for x in found]
+        with precision(2 * _FLOAT_BITS):
+            sizes = [abs(ball(x, _FLOAT_BITS)) for x in roots]
+            least = max(map(arb.lower, sizes), default=0)
+        return moduli(x for x, size in zip(roots, sizes) if not size < least)
 
     def _exact_radius(self) -> Number:
         return maximum(moduli(self.listed[self.is_closed :]))
@@ -196,7 +205,9 @@ class Block:
                 return None
             return self._among(self._linear_factors(), index)
         characteristic = self._characteristic
-        for bits in (0, _SEARCH_BITS + 2 * max(self.matrix.denominators).bit_length()):
+        # A rational eigenvalue is seldom longer than the entries, and each digit costs a product.
+        longest = max(self.matrix.denominators).bit_length()
+        for bits in (0, _SEARCH_BITS + 2 * min(longest, _SEARCH_EFFORT // self.size)):
             enclosure = self.enclose(index, bits)
             with precision(bits + 64):
                 if not (enclosure * characteristic.denominator).contains_integer():

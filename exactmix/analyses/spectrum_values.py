@@ -121,17 +121,18 @@ def in_order(pairs: Iterable[tuple[Number, Value]]) -> list[tuple[Number, Value]
     if all(isinstance(key, Fraction) for key, _ in listed):
         return sorted(listed, key=lambda pair: -pair[0])
     symbolic = [pair for pair in listed if is_symbolic(pair[0])]
-    numeric = [(ball(pair[0], 53).real, pair) for pair in listed if not is_symbolic(pair[0])]
+    numeric = [(acb(ball(pair[0], 53)), pair) for pair in listed if not is_symbolic(pair[0])]
     ordered = [pair for _, pair in sorted(numeric, key=cmp_to_key(_compare))]
     return ordered[:1] + symbolic + ordered[1:]
 
 
 def _compare(first: Any, second: Any) -> int:
     (rough_x, (x, _)), (rough_y, (y, _)) = first, second
-    if not rough_x.overlaps(rough_y):
-        return -1 if rough_x.mid() > rough_y.mid() else 1
+    if not rough_x.real.overlaps(rough_y.real):
+        return -1 if rough_x.real.mid() > rough_y.real.mid() else 1
     if (isinstance(x, Algebraic) and x.conjugate() == y) or x.real == y.real:
-        return -1 if x.imag > y.imag else 1
+        is_above = rough_x.imag > rough_y.imag
+        return -1 if is_above or (not rough_x.imag < rough_y.imag and x.imag > y.imag) else 1
     return -1 if x.real > y.real else 1
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpz_poly
 
 from exactmix import budget
 from exactmix.analyses.metrics import hamming_distance
@@ -49,13 +49,18 @@ class _BitFlips(Exchangeable):
         share = (self.down if start[0] else self.up) / rate
         if len(set(start)) > 1 or not isinstance(share, fmpq):
             return None
-        eigenvalues = [1 - j * moving * rate / n for j in range(n + 1)]
-        bits = t * eigenvalues[1].q.bit_length() + n * (1 + share.q.bit_length())
+        gap = moving * rate / n
+        bits = t * gap.q.bit_length() + n * (1 + share.q.bit_length())
         budget.require(f"{self!r} at this time", memory=4 * n * bits, seconds=n**2 * bits // 10**10)
         ways = [math.comb(n, j) for j in range(n + 1)]
-        shifted = fmpq_poly([c * x**t for c, x in zip(ways, eigenvalues)][::-1])(fmpq_poly([-1, 1]))
-        law = fmpq_poly([shifted[n - j] for j in range(n + 1)])(fmpq_poly([share, -share]))
-        return [(law[k], c * share**k * (1 - share) ** (n - k)) for k, c in enumerate(ways)]
+        # In integers until the end, since each reduction takes a long gcd.
+        moments = [c * (gap.q - j * gap.p) ** t for j, c in enumerate(ways)]
+        shifted = fmpz_poly(moments[::-1])(fmpz_poly([-1, 1]))
+        scaled = [shifted[n - j] * share.p**j * share.q ** (n - j) for j in range(n + 1)]
+        law, whole = fmpz_poly(scaled)(fmpz_poly([1, -1])), gap.q**t * share.q**n
+        return [
+            (fmpq(law[k], whole), c * share**k * (1 - share) ** (n - k)) for k, c in enumerate(ways)
+        ]
 
     def spectrum(self) -> Mapping[Any, int]:
         budget.require(f"the spectrum of {self!r}", seconds=self.n**3 // 10**11)
