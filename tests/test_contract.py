@@ -141,6 +141,19 @@ def test_a_matrix_or_a_spectrum_is_a_quantity_of_a_table():
         em.table(URN, ["stationary", em.hitting_time_matrix])
 
 
+def test_a_range_with_a_dash_is_not_a_difference():
+    with pytest.raises(em.InvalidInput, match=r"12\.\.3"):
+        em.table(families.cycle, "states", n="12-3")
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv"])
+def test_files_keep_numbers_that_python_will_not_print(tmp_path, suffix):
+    tiny = F(1, 3**12000)
+    chain = em.Chain([[1 - tiny, tiny], [1, 0]], "ab")
+    em.write(chain, tmp_path / f"chain.{suffix}")
+    assert em.read(tmp_path / f"chain.{suffix}") == chain
+
+
 def test_one_vertex_is_singular():
     report = em.verify(em.statement(lambda chain: em.at_most(chain.size, 1)), [nx.path_graph(1)])
     assert "1 vertex," in str(report)

@@ -51,6 +51,10 @@ def parse_number(text: str, known: Known) -> Any:
 
 def _parse_span(text: str) -> list[Any]:
     span = re.fullmatch(r"(.+?)\.\.(.+?)(?::(.+))?", text)
+    if dashed := re.fullmatch(r"([0-9]+)-([0-9]+)", text):
+        raise InvalidInput(
+            f"write the range {brief(text)} with two dots, as {dashed[1]}..{dashed[2]}"
+        )
     if span is None:
         return [parse_number(text, {})]
     first, last, step = (parse_number(each, {}) for each in span.groups("1"))
