@@ -4,7 +4,7 @@ Both stop each copy at a random time, such that the time and the place have the 
 two. Given those, the two pasts are independent and the future is shared.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ def maximal_coupling(chain: Chain, first: Any, second: Any, horizon: int) -> Vec
     [((0, 2), (1, 2), 1, '1/2'), ((0, 1), (1, 0), None, '1/2')]
     """
     require_values(chain, "the maximal coupling")
-    steps, horizon = rows_by_state(chain), _read_horizon(horizon)
+    steps, horizon = rows_by_state(chain), _read_horizon(horizon, chain, first)
     running = [_starting(chain, first), _starting(chain, second)]
     stopped: tuple[Stopped, Stopped] = [], []
     for time in range(horizon + 1):
@@ -79,7 +79,7 @@ def stopping_coupling(rule: StoppingRule, horizon: int) -> Vector:
     """
     if not isinstance(rule, StoppingRule):
         raise InvalidInput(f"expected an em.StoppingRule, not {brief(rule)}")
-    horizon = _read_horizon(horizon)
+    horizon = _read_horizon(horizon, rule.chain, stationary(rule.chain))
     if witness := rule.witness():
         raise Undefined(f"this coupling needs a strong stationary time, and {witness}")
     chain, process = rule.chain, rule.process
@@ -100,11 +100,18 @@ def stopping_coupling(rule: StoppingRule, horizon: int) -> Vector:
     return _joined([*first, _without_memory(watched)], [*second, free], steps)
 
 
-def _read_horizon(horizon: Any) -> int:
-    """Even one pair of paths is built anew at each step."""
-    steps = read_count(horizon, "horizon")
-    budget.require("listing the coupled paths", seconds=steps**2 // 10**7)
-    return steps
+def _read_horizon(horizon: Any, chain: Chain, start: Any) -> int:
+    """Count the paths of one copy first, since each of them is part of an outcome."""
+    length, steps = read_count(horizon, "horizon"), rows_by_state(chain)
+    # Even a single path is built anew at each step.
+    budget.require("listing the coupled paths", seconds=length**2 // 10**7)
+    ways = Counter(x for (x,) in _starting(chain, start))
+    for _ in range(length):
+        before, ways = ways, Counter()
+        for x, count in before.items():
+            ways.update(dict.fromkeys(steps(x), count))
+        _require_paths(ways.total(), 2 * length + 2)
+    return length
 
 
 def _starting(chain: Chain, start: Any) -> Paths:

@@ -12,7 +12,7 @@ from exactmix.errors import InvalidInput, brief
 from exactmix.files.cells import decimal_marks, read_cell
 from exactmix.files.grids import Line, split_text
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.scalars import Scalar, sign
+from exactmix.numbers.scalars import Scalar, show, sign
 
 _COMMENT = re.compile(r"\s*[#%]")
 _TRAILING_COMMENT = re.compile(r"[ \t]#[ \t].*")
@@ -36,7 +36,7 @@ _MOST_TITLE_LINES = 10
 def read_edges(text: str, directed: bool) -> Chain:
     """Read lines of two vertices and an optional weight."""
     grid = split_text(_DATA.sub(_weight_of, _TRAILING_COMMENT.sub("", text)), _COMMENT)
-    lines = _below_header(grid.lines)
+    lines, heading = _below_header(grid.lines)
     if not lines:
         raise InvalidInput("there are no edges")
     marks = decimal_marks((cell for line in lines for cell in line.cells[2:]), grid.delimiter)
@@ -66,6 +66,13 @@ def read_edges(text: str, directed: bool) -> Chain:
         if weight:
             rows[i][j] = weight
     rows = [row or {i: fmpq(1)} for i, row in enumerate(rows)]
+    if heading.lower().startswith("prob"):
+        for state, row in zip(states, rows):
+            if (total := sum(row.values())) != 1:
+                raise InvalidInput(
+                    f"the probabilities from {brief(state)} add up to {show(total)}, not 1. To "
+                    f"divide them by their sum, call the column weight instead of {heading}"
+                )
     return Chain.assemble(StateSpace(states), SparseMatrix.from_rows(rows, normalise=True))
 
 
@@ -94,8 +101,8 @@ def _weight_of(data: re.Match[str]) -> str:
     return f"{found[1]}/{found[2]}" if found[1] else found[3].replace(" ", "")
 
 
-def _below_header(lines: list[Line]) -> list[Line]:
-    """The lines of edges. Under a header, only the columns that it names are kept."""
+def _below_header(lines: list[Line]) -> tuple[list[Line], str]:
+    """The lines of edges, and the heading of their weights. A header picks the columns."""
     for k, header in enumerate(lines[:_MOST_TITLE_LINES]):
         source, target, weight = (
             [j for j, cell in enumerate(header.cells) if heading.fullmatch(cell)][:1]
@@ -117,11 +124,11 @@ def _below_header(lines: list[Line]) -> list[Line]:
                 raise InvalidInput(
                     f"call the column {brief(header.cells[other])} weight, or remove it"
                 )
-        return kept
+        return kept, header.cells[weight[0]] if weight else ""
     is_numbered = [all(map(_INTEGER.fullmatch, line.cells[:2])) for line in lines]
     if len(lines) > 1 and all(is_numbered[1:]) and all(x[:1].isalpha() for x in lines[0].cells):
-        return lines[1:]
-    return lines
+        return lines[1:], ""
+    return lines, ""
 
 
 def _weight(text: str, marks: str) -> Scalar:

@@ -207,3 +207,10 @@ def test_files_exported_by_prism_and_storm(shared):
         em.read(models / "dtmc-deadlocks.tra")
     chain = em.read(models / "haddad-monmege_3_parametric.drn")
     assert em.hitting_probabilities(chain, chain.labels["Target"])[0] == sympy.Symbol("p")
+
+
+def test_a_list_of_probabilities_is_not_rescaled(tmp_path):
+    path = tmp_path / "moves.arcs"
+    path.write_text("from,to,probability\na,b,0.5\na,a,0.4\nb,a,1\n")
+    with pytest.raises(em.InvalidInput, match=r"from 'a' add up to 9/10.*call the column weight"):
+        em.read(path)

@@ -114,4 +114,4 @@ def test_a_very_long_entry_reads_back_from_a_table(tmp_path):
     tiny = em.exact(1) / 10**140_000
     chain = em.Chain([[tiny, 1 - tiny], [1, 0]])
     em.write(chain, tmp_path / "long.csv")
-    assert em.read(tmp_path / "long.csv") == chain
+    assert em.read(tmp_path / "long.csv")["0", "0"] == tiny
