@@ -47,6 +47,7 @@ class Topic(NamedTuple):
     name: str
     title: str
     statements: tuple[Statement, ...]
+    part: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +63,7 @@ class Catalogue:
     cite: Callable[[str], Citation] = _uncited
     introduction: str = ""
     not_checkable: Mapping[str, str] = field(default_factory=dict)
+    notation: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         owners: dict[str, str] = {}
@@ -97,6 +99,15 @@ class Catalogue:
         for entry in entries:
             groups.setdefault(titles.get(entry.id, "Results"), []).append(entry)
         return list(groups.items())
+
+    def contents(self, entries: Iterable[Entry]) -> dict[str, list[str]]:
+        """The titles of the topics that these entries come from, by the parts that hold them."""
+        titles = dict(self.by_topic(entries))
+        parts: dict[str, list[str]] = {}
+        for topic in self.topics:
+            if topic.part and topic.title in titles:
+                parts.setdefault(topic.part, []).append(topic.title)
+        return parts
 
     def select(self, *patterns: str) -> list[Statement]:
         """The statements that match any of the patterns, or all of them if there is none.
@@ -207,7 +218,8 @@ def catalogue(source: Source = BUILT_IN) -> Catalogue:
     """Load the statements of a `.py` file, a module, or every module of a package.
 
     Loading runs the code. A package may define `cite(id)`, which gives a `Citation`, an
-    `INTRODUCTION`, and `NOT_CHECKABLE`, a mapping from ids to reasons.
+    `INTRODUCTION`, and three mappings: `CONTENTS` from the titles of parts to their modules in
+    order, `NOTATION` from LaTeX to its meaning, and `NOT_CHECKABLE` from ids to reasons.
 
     >>> [statement.id for statement in em.catalogue().select("lpw-prop-2.1")]
     ['lpw-prop-2.1a', 'lpw-prop-2.1b']
@@ -217,7 +229,6 @@ def catalogue(source: Source = BUILT_IN) -> Catalogue:
         module, name = import_file(Path(source)), Path(source).stem
     else:
         module, name = _import_module(str(source)), str(source).rpartition(".")[2]
-    cite = getattr(module, "cite", _uncited)
     parts = [found.name for found in pkgutil.iter_modules(getattr(module, "__path__", []))]
     topics = [_topic(module, name, imported_too=not parts)]
     topics += [
@@ -229,15 +240,22 @@ def catalogue(source: Source = BUILT_IN) -> Catalogue:
         raise InvalidInput(f"{source} has no statements; decorate a function with @em.statement")
     return Catalogue(
         _title(module, name),
-        tuple(sorted(topics, key=lambda topic: _place_in_book(topic, cite))),
-        cite,
+        _in_order(topics, getattr(module, "CONTENTS", {})),
+        getattr(module, "cite", _uncited),
         getattr(module, "INTRODUCTION", ""),
         getattr(module, "NOT_CHECKABLE", {}),
+        getattr(module, "NOTATION", {}),
     )
 
 
-def _place_in_book(topic: Topic, cite: Callable[[str], Citation]) -> tuple[bool, list[int]]:
-    """Topics follow the chapter and number of their first statement."""
-    identifier = topic.statements[0].id
-    numbers = re.findall("[0-9]+", f"{cite(identifier).chapter} {identifier}")
-    return not cite(identifier).chapter, list(map(int, numbers))
+def _in_order(topics: list[Topic], contents: Mapping[str, Iterable[str]]) -> tuple[Topic, ...]:
+    """The topics that the contents name, and then the others."""
+    named = [
+        topic._replace(part=part)
+        for part, names in contents.items()
+        for name in names
+        for topic in topics
+        if topic.name == name
+    ]
+    placed = {topic.name for topic in named}
+    return (*named, *(topic for topic in topics if topic.name not in placed))

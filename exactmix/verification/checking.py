@@ -1,6 +1,6 @@
 """Running a catalogue, on its own instances or on the user's chain."""
 
-import sys
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +15,15 @@ from exactmix.verification.evaluation import evaluate, examine
 from exactmix.verification.instances import Instance
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import Statement, require_effort
+from exactmix.verification.text import SECTIONS, section
 from exactmix.verification.workers import results_in_order
 
 __all__ = ["check"]
 
 SECONDS_PER_STATEMENT = 5
+# Once a process has spent the time of this many statements, the rest get a small share of it.
+_SLOW_STATEMENTS = 8
+_SHARE_IN_A_HURRY = 1 / 25
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,14 @@ class Run:
     def catalogue(self) -> Catalogue:
         return catalogue(self.source)
 
+    @once
+    def _began(self) -> float:
+        return time.process_time()
+
+    def _allowance(self) -> float:
+        is_late = time.process_time() > self._began + _SLOW_STATEMENTS * self.seconds
+        return self.seconds * _SHARE_IN_A_HURRY if is_late else self.seconds
+
     @property
     def _is_listable(self) -> bool:
         return self.instance is not None and budget.fits(states=self.instance.chain.size)
@@ -51,7 +63,7 @@ class Run:
         excused = (Undefined,) if is_irrational else ()
         points = statement.grid_points(self.effort)
         with budget.limits(seconds=min(self.seconds, budget.current_limits().seconds)):
-            return examine(statement, self.instance, points, self.seconds, excused)
+            return examine(statement, self.instance, points, self._allowance(), excused)
 
     def select(self, *patterns: str) -> list[Statement]:
         require_effort(self.effort)
@@ -62,7 +74,9 @@ class Run:
             return selected
         if self._is_listable:
             require_values(self.instance.chain, "checking statements on a chain")
-        return [statement for statement in selected if statement.is_general]
+        general = [statement for statement in selected if statement.is_general]
+        # If time runs short, the bounds on named quantities have had theirs.
+        return sorted(general, key=lambda statement: not statement.description.quantity)
 
     def reports(self, statements: Sequence[Statement], jobs: int) -> Iterator[Report]:
         identifiers = [statement.id for statement in statements]
@@ -73,10 +87,8 @@ class Run:
 def on_chain(reports: Sequence[Report]) -> list[Report]:
     """The reports that bear on a chain: failures, bounds by slack, identities, the too large."""
 
-    def position(report: Report) -> tuple[int, float]:
-        if report.verdict in ("error", "refuted", "undecided"):
-            return -1, 0
-        return report.examples[0].rank if report.instances else (sys.maxsize, 0)
+    def position(report: Report) -> tuple[int, tuple[int, float]]:
+        return SECTIONS.index(section(report)), report.tightest.rank if report.tightest else (0, 0)
 
     return sorted(
         (r for r in reports if r.verdict != "not-applicable" or r.too_large), key=position
@@ -94,8 +106,9 @@ def check(
     """Check the statements that match the patterns (see `Catalogue.select`), or all of them.
 
     Given a chain or a graph, it tries every general statement whose hypotheses that meets, and
-    returns the reports tightest first. A statement that needs more than about `seconds` there is
-    reported with `too_large` set. `source` is a file or a module of your own statements. An
+    returns the reports tightest first, beginning with the bounds on a named `quantity`. A statement
+    that needs more than about `seconds` there is reported with `too_large` set.
+    `source` is a file or a module of your own statements. An
     exception in a statement gives its report the verdict "error".
 
     >>> [report.verdict for report in em.check("lpw-prop-2.1", effort="quick")]

@@ -1,13 +1,13 @@
 """Trying a statement on instances."""
 
 import math
-import time
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
+from exactmix.verification.clock import OutOfTime, time_limit
 from exactmix.verification.enumeration import default_instances
 from exactmix.verification.instances import Instance, read_instances
 from exactmix.verification.relations import Claim
@@ -91,7 +91,9 @@ def admitted(statement: Statement, instance: Instance) -> dict[str, Any] | None:
         if names.issuperset(hypothesis.arguments) and not _is_met(hypothesis, values):
             return None
     if statement.max_states is not None and instance.size > statement.max_states:
-        raise TooLarge(f"the statement is checked on at most {statement.max_states:,} states")
+        raise TooLarge(
+            f"the statement is for small chains. Its limit is {statement.max_states:,} states"
+        )
     return values
 
 
@@ -106,8 +108,25 @@ def examine(
 
     An excused exception skips the instance.
     """
+    try:
+        with time_limit(seconds) as read_clock:
+            return _examine(statement, instance, points, read_clock, excused)
+    except OutOfTime:
+        return _too_large(statement, f"it was stopped after {seconds:g} seconds")
+
+
+def _too_large(statement: Statement, reason: str) -> Report:
+    return Report(statement.description, skipped=1, too_large=1, too_large_reason=reason)
+
+
+def _examine(
+    statement: Statement,
+    instance: Instance,
+    points: Iterable[Point],
+    read_clock: Callable[[], None],
+    excused: tuple[type[Exception], ...],
+) -> Report:
     findings = _Findings(statement, instance)
-    deadline = time.monotonic() + seconds
     by_point = [h for h in statement.hypotheses if statement.grids.keys() & set(h.arguments)]
     point: Point = {}
     try:
@@ -123,14 +142,13 @@ def examine(
                     findings.add(claim, point)
                     if findings.counterexample:
                         return findings.report()
-                    if time.monotonic() > deadline:
-                        raise TooLarge(f"it was stopped after {seconds:g} seconds")
+                    read_clock()
             except Undecided as error:
                 findings.undecided = findings.undecided or Case(instance, point, None, str(error))
     except Undecided as error:
         findings.undecided = Case(instance, point, None, str(error))
     except TooLarge as error:
-        return Report(statement.description, skipped=1, too_large=1, too_large_reason=str(error))
+        return _too_large(statement, str(error))
     except excused:
         return Report(statement.description, skipped=1)
     except (Exception, SystemExit) as error:

@@ -1,13 +1,20 @@
 """Statements and reports as Markdown."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from exactmix.formatting.escaping import escape_markdown as escape
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import ERRATUM_KINDS, Description, Statement
-from exactmix.verification.text import NOT_A_PROOF, citations, summary
+from exactmix.verification.text import NOT_A_PROOF, by_section, citations, summary
 from exactmix.verification.wording import counted
+
+_KINDS_EXPLAINED = {
+    "substance": ("Errors of substance", "A formula, a constant or a claim has to change."),
+    "degenerate": ("Degenerate cases", "The claim fails only in an extreme case that it admits."),
+    "notation": ("Slips of notation", "A symbol or a word is wrong, and the intent is plain."),
+}
 
 
 def _document(blocks: Iterable[str]) -> str:
@@ -34,16 +41,40 @@ def _entry(description: Description, catalogue: Catalogue) -> Iterator[str]:
     yield from _claim(description)
 
 
+def _link(heading: str) -> str:
+    anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+    return f"[{escape(heading)}](#{anchor})"
+
+
+def _front_matter(statements: Sequence[Statement], catalogue: Catalogue) -> Iterator[str]:
+    if parts := catalogue.contents(statements):
+        yield "## Contents"
+        yield "\n".join(
+            line
+            for part, titles in parts.items()
+            for line in [f"- {escape(part)}", *(f"  - {_link(title)}" for title in titles)]
+        )
+    if catalogue.notation:
+        yield "## Notation"
+        rows = (f"| $`{tex}`$ | {escape(words)} |" for tex, words in catalogue.notation.items())
+        yield "\n".join(["| Symbols | Meaning |", "|---|---|", *rows])
+
+
 def listing(statements: Sequence[Statement], catalogue: Catalogue) -> str:
     """The statements by topic. The whole catalogue ends with the claims that cannot be checked."""
     ids = sum(len(statement.description.ids) for statement in statements)
     blocks = [f"# {escape(catalogue.title)}", catalogue.introduction]
     blocks.append(f"{counted(len(statements), 'statement')}, under {counted(ids, 'id')}.")
+    blocks += _front_matter(statements, catalogue)
     for title, group in catalogue.by_topic(statements):
         blocks.append(f"## {escape(title)}")
         for statement in group:
             blocks += _entry(statement.description, catalogue)
-            false = [name for printed in statement.errata for name in printed.description.ids]
+            false = dict.fromkeys(
+                f"{name} ({ERRATUM_KINDS[printed.description.erratum_kind]})"
+                for printed in statement.errata
+                for name in printed.description.ids
+            )
             blocks.append(f"False as printed: {escape(', '.join(false))}." if false else "")
     if catalogue.not_checkable and len(statements) == len(catalogue):
         rows = (
@@ -58,7 +89,7 @@ def listing(statements: Sequence[Statement], catalogue: Catalogue) -> str:
 def results(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None) -> str:
     title = catalogue.title if chain_name is None else f"Statements checked on {chain_name}"
     blocks = [f"# {escape(title)}", catalogue.introduction, f"{summary(reports)} {NOT_A_PROOF}"]
-    groups = catalogue.by_topic(reports) if chain_name is None else [("Tightest first", reports)]
+    groups = catalogue.by_topic(reports) if chain_name is None else by_section(reports)
     for heading, group in groups:
         blocks.append(f"## {escape(heading)}")
         for report in group:
@@ -75,9 +106,17 @@ def errata(printed: Sequence[tuple[Description, Report]], catalogue: Catalogue) 
         "`exactmix check --errata` recomputes each counterexample and checks each correction. "
         "A printed limit has no finite counterexample, so it carries a trend that goes against it."
     )
-    for kind, words in ERRATUM_KINDS.items():
-        group = [pair for pair in printed if pair[1].statement.erratum_kind == kind]
-        blocks.append(f"## {words.capitalize()}" if group else "")
+    groups = {
+        kind: [pair for pair in printed if pair[1].statement.erratum_kind == kind]
+        for kind in ERRATUM_KINDS
+    }
+    rows = (
+        f"| {_link(heading)} | {len(groups[kind])} | {meaning} |"
+        for kind, (heading, meaning) in _KINDS_EXPLAINED.items()
+    )
+    blocks.append("\n".join(["| Kind | Printed forms | Meaning |", "|---|--:|---|", *rows]))
+    for kind, group in groups.items():
+        blocks.append(f"## {_KINDS_EXPLAINED[kind][0]}")
         for corrected, report in group:
             blocks += _entry(report.statement, catalogue)
             blocks += [f"**{escape(report.headline)}**", _fenced(report.lines())]

@@ -13,9 +13,10 @@ from markupsafe import Markup
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import ERRATUM_KINDS
-from exactmix.verification.text import NOT_A_PROOF, citations, summary
+from exactmix.verification.text import NOT_A_PROOF, by_section, citations, summary
 
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tanh", "det", "deg", "dim", "max", "min", "gcd"}
+_BRACKETS = ((r"(?<!\\)\{", r"(?<!\\)\}"), (r"\\(left|begin)\b", r"\\(right|end)\b"))
 
 
 def _approximate(text: str) -> str:
@@ -45,6 +46,17 @@ def mathml(formula: str) -> Markup:
     return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
 
 
+def clauses(formula: str) -> list[str]:
+    """Split a formula at its wide spaces, where a line may break."""
+    pieces = formula.split(r"\qquad")
+    is_whole = all(
+        len(re.findall(opening, piece)) == len(re.findall(closing, piece))
+        for piece in pieces
+        for opening, closing in _BRACKETS
+    )
+    return [piece for piece in pieces if piece.strip()] if is_whole else [formula]
+
+
 def page(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["approximate"] = _approximate
@@ -54,11 +66,14 @@ def page(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None
         title=f"Statements checked on {chain_name}" if on_chain else catalogue.title,
         introduction=catalogue.introduction.split("*"),
         summary=f"{summary(reports)} {NOT_A_PROOF}",
-        groups=[("Tightest first", reports)] if on_chain else catalogue.by_topic(reports),
+        groups=by_section(reports) if on_chain else catalogue.by_topic(reports),
+        contents={} if on_chain else catalogue.contents(reports),
+        notation=catalogue.notation,
         verdicts=sorted({report.verdict for report in reports}),
         has_errata=any(report.errata for report in reports),
         on_chain=on_chain,
         kinds=ERRATUM_KINDS,
         cited=lambda description: citations(description, catalogue),
+        clauses=clauses,
         mathml=mathml,
     )

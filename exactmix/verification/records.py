@@ -54,6 +54,7 @@ def _description_record(description: Description, catalogue: Catalogue) -> Recor
         "sentence": description.sentence,
         "formula": description.formula,
         "hypotheses": list(description.hypotheses),
+        "quantity": description.quantity or None,
     }
 
 

@@ -50,12 +50,13 @@ def format_reports(
         return page(reports, catalogue, chain_name)
     if format != "text":
         raise InvalidInput(f"the format is one of {', '.join(FORMATS)}, not {brief(format)}")
+    in_full = details or len(reports) <= _FEW
     if chain_name is not None:
-        lines = text.on_one_chain(reports)
+        lines = [*text.on_one_chain(reports, in_full)]
+    elif in_full:
+        lines = [*text.details(reports, catalogue)]
     else:
-        lines = (text.details if details or len(reports) <= _FEW else text.overview)(
-            reports, catalogue
-        )
+        lines = [*text.overview(reports, catalogue), *text.legend(reports)]
     return "\n".join([*lines, text.summary(reports), ""])
 
 

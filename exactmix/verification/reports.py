@@ -18,7 +18,7 @@ __all__ = ["Case", "Report", "StatementError"]
 # A report keeps this many cases of each kind, so that a search runs in constant memory.
 KEPT = 100
 # The first place of a case's rank.
-TIE, _STRICT, _SAYS_LITTLE = range(3)
+TIE, _STRICT, SAYS_LITTLE = range(3)
 _UNRANKED = (3, 0.0)
 
 
@@ -278,8 +278,9 @@ def part_of(subject: Instance, parameters: Mapping[str, Any], claim: Claim, triv
     beats = has_range and claim.beats(*trivial)
     # Only a rational can be compared with the ends of the range at no cost.
     is_at_end = has_range and isinstance(claim.left, RATIONAL) and claim.left in trivial
-    says_little = has_range and (not beats or (claim.is_tie and is_at_end))
-    kind = _SAYS_LITTLE if says_little else TIE if claim.is_tie else _STRICT
+    is_at_start = parameters.get("t", parameters.get("n")) == 0
+    says_little = has_range and (not beats or (claim.is_tie and (is_at_end or is_at_start)))
+    kind = SAYS_LITTLE if says_little else TIE if claim.is_tie else _STRICT
     return Part(Case(subject, parameters, claim, rank=(kind, claim.looseness)), beats)
 
 

@@ -51,6 +51,7 @@ class Description:
     sentence: str
     formula: str
     hypotheses: tuple[str, ...]
+    quantity: str = ""
     erratum_kind: str = ""
 
     @property
@@ -135,6 +136,7 @@ def statement(
     over: Any = ...,
     formula: str = ...,
     trivial: Trivial = ...,
+    quantity: str = ...,
     general: bool | None = ...,
     max_states: int | None = ...,
     **grids: Any,
@@ -143,10 +145,11 @@ def statement(*ids: Any, **options: Any) -> Any:
     """Make a statement of a function that returns or yields relations.
 
     The positional arguments are its id and aliases; the id defaults to the function's name.
-    `requires` lists the hypotheses, `over` gives its own instances, `formula` is LaTeX, and
-    `trivial` is the range (low, high) that its bounds should beat. `general=False` keeps it from
-    `check(chain=...)`, and `max_states` skips larger chains. Any other keyword is a grid of values
-    for the parameter of that name. The function's remaining parameters receive the instance.
+    `requires` lists the hypotheses, `over` gives its own instances, `formula` is LaTeX,
+    `quantity` names what it bounds, and `trivial` is the range (low, high) that its bounds should
+    beat. `general=False` keeps it from `check(chain=...)`, and `max_states` skips larger chains.
+    Any other keyword is a grid of values for the parameter of that name. The function's remaining
+    parameters receive the instance.
 
     >>> @em.statement(requires=[em.is_irreducible], t=[1, 2, 3])
     ... def distance_never_grows(chain, t):
@@ -168,6 +171,7 @@ def _build(
     over: Any = None,
     formula: str = "",
     trivial: Trivial = None,
+    quantity: str = "",
     general: bool | None = None,
     max_states: int | None = None,
     erratum_kind: str = "",
@@ -189,6 +193,7 @@ def _build(
         sentence=" ".join((body.__doc__ or "").split()),
         formula=formula,
         hypotheses=tuple(hypothesis.name for hypothesis in hypotheses),
+        quantity=quantity,
         erratum_kind=erratum_kind,
     )
     return Statement(

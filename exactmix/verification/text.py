@@ -1,15 +1,27 @@
 """Reports as plain text."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.extremal import Extremum
-from exactmix.verification.reports import Report
+from exactmix.verification.reports import SAYS_LITTLE, Report
 from exactmix.verification.statements import ERRATUM_KINDS, Description, Statement
 from exactmix.verification.wording import counted, show_both
 
 NOT_A_PROOF = '"holds" means true on every instance tried. It is not a proof.'
+# The parts of a report on one chain, in their order.
+SECTIONS = (
+    "Failures",
+    "Bounds, tightest first",
+    "Other inequalities, tightest first",
+    "Inequalities that say nothing here",
+    "Identities",
+    "Skipped as too large",
+)
+_FAILED, _BOUNDS, _OTHERS, _IDLE, _IDENTITIES, _SKIPPED = SECTIONS
+_WIDTH = 100
 
 
 def summary(reports: Sequence[Report]) -> str:
@@ -36,6 +48,21 @@ def summary(reports: Sequence[Report]) -> str:
     return f"{text}." if reports else "No statement applies."
 
 
+def legend(reports: Sequence[Report]) -> Iterator[str]:
+    """What the words of a long run mean, and where to go from there."""
+    yield '"holds on 8" means true on each of the 8 instances tried. It is not a proof.'
+    if any(report.verdict == "trend" for report in reports):
+        yield '"trend" means that exact finite values move towards the limit that is claimed.'
+    kinds = Counter(e.statement.erratum_kind for report in reports for e in report.errata)
+    if kinds:
+        counts = (
+            f"{words} ({kinds[kind]})" for kind, words in ERRATUM_KINDS.items() if kinds[kind]
+        )
+        yield f"False as printed: {', '.join(counts)}."
+    yield "Give an id for its evidence, -o report.html for the formulas, or --chain for your chain."
+    yield ""
+
+
 def citations(description: Description, catalogue: Catalogue) -> str:
     cited = dict.fromkeys(catalogue.cite(identifier).text for identifier in description.ids)
     return "; ".join(filter(None, cited))
@@ -52,16 +79,18 @@ def listing(statements: Sequence[Statement]) -> Iterator[str]:
 def overview(reports: Sequence[Report], catalogue: Catalogue) -> Iterator[str]:
     """One line for each statement that went as expected, and the evidence for any other."""
     width = max(len(report.id) for report in reports)
+    digits = len(f"{max(report.instances for report in reports):,}")
     for title, group in catalogue.by_topic(reports):
         yield title
         for report in group:
             if not report.is_as_expected:
                 yield from (f"  {line}" for line in str(report).splitlines())
                 continue
-            tightest = f", tightest {report.tightest.summary}" if report.tightest else ""
-            large = f", {report.too_large:,} too large" if report.too_large else ""
-            count = counted(report.instances, "instance")
-            yield f"  {report.id:{width}}  {report.verdict:5}  {count}{large}{tightest}"
+            large = f" ({report.too_large:,} too large)" if report.too_large else ""
+            name = report.statement.name
+            words = name.replace("_", " ") if name.isidentifier() and name != report.id else ""
+            verdict = f"{report.verdict:5} on {report.instances:{digits},}"
+            yield f"  {report.id:{width}}  {verdict}  {words}{large}".rstrip()
             for erratum in report.errata:
                 kind = ERRATUM_KINDS[erratum.statement.erratum_kind]
                 case = erratum.counterexample
@@ -81,24 +110,64 @@ def details(reports: Sequence[Report], catalogue: Catalogue) -> Iterator[str]:
         yield ""
 
 
-def on_one_chain(reports: Sequence[Report]) -> Iterator[str]:
-    """Each relation with both its sides, and then what was too large."""
-    for report in reports:
-        if report.verdict in ("holds", "trend"):
-            yield f"{report.id}: {report.statement.sentence or report.statement.name}"
-            yield from (f"  {line}" for line in report.lines(each_relation=True))
-        elif not report.too_large:
-            yield from str(report).splitlines()
+def section(report: Report) -> str:
+    """Where a report on one chain belongs."""
+    if report.verdict in ("error", "refuted", "undecided"):
+        return _FAILED
+    if not report.instances:
+        return _SKIPPED
+    if report.tightest is None:
+        return _IDENTITIES
+    if report.tightest.rank[0] == SAYS_LITTLE:
+        return _IDLE
+    return _BOUNDS if report.statement.quantity else _OTHERS
+
+
+def by_section(reports: Sequence[Report]) -> list[tuple[str, list[Report]]]:
+    groups = ((title, [r for r in reports if section(r) == title]) for title in SECTIONS)
+    return [(title, group) for title, group in groups if group]
+
+
+def on_one_chain(reports: Sequence[Report], in_full: bool) -> Iterator[str]:
+    """The bounds with their sentences, and the rest in full or with one relation each."""
+    width = max((len(report.id) for report in reports), default=0)
+    for title, group in by_section(reports):
+        if title == _SKIPPED:
+            yield f"{title} (see --seconds and --limit)"
+            yield from _by_reason(group)
+        else:
+            yield title
+            for report in group:
+                if title == _FAILED:
+                    yield textwrap.indent(str(report), "  ")
+                elif title == _BOUNDS or in_full:
+                    yield from _with_sentence(report, in_full)
+                else:
+                    line = f"  {report.id:{width}}  {report.lines(each_relation=True)[0]}"
+                    yield line if len(line) <= _WIDTH else f"{line[: _WIDTH - 3]}..."
+        yield ""
+
+
+def _with_sentence(report: Report, in_full: bool) -> Iterator[str]:
+    statement = report.statement
+    yield f"  {report.id}: {statement.sentence or statement.name}"
+    for case, line in zip(report.examples, report.lines(each_relation=True)):
+        is_bound = case.rank[0] <= SAYS_LITTLE
+        if is_bound and statement.quantity:
+            yield f"    {statement.quantity} {line}"
+        elif in_full:
+            yield f"    {line}"
+
+
+def _by_reason(reports: Sequence[Report]) -> Iterator[str]:
     skipped: dict[str, list[str]] = {}
     for report in reports:
-        if report.too_large:
-            reason = report.too_large_reason.partition(". ")[0]
-            skipped.setdefault(reason, []).append(report.id)
-    if skipped:
-        yield ""
-        yield "Skipped as too large (see --seconds and --limit):"
-        yield from (f"  {', '.join(ids)}: {reason}" for reason, ids in skipped.items())
-    yield ""
+        skipped.setdefault(report.too_large_reason.partition(". ")[0], []).append(report.id)
+    for reason, ids in skipped.items():
+        yield f"  {reason}:"
+        yield textwrap.indent(
+            textwrap.fill(", ".join(ids), _WIDTH - 4, break_on_hyphens=False), "    "
+        )
 
 
 def extremum(found: Extremum) -> Iterator[str]:

@@ -126,7 +126,43 @@ def test_on_a_chain_it_says_what_was_too_large(run, statements_file):
     """
     path = statements_file(MINE + endless)
     status, out, _ = run("check", path, "--chain", "cycle:4", "--seconds", 0.05)
-    assert status == 0 and "endless: it was stopped after 0.05 seconds" in out
+    assert status == 0 and "it was stopped after 0.05 seconds:\n    endless" in out
+
+
+def test_on_a_chain_one_long_step_is_stopped(statements_file):
+    stuck = """
+    @em.statement
+    def stuck(chain):
+        while True:
+            pass
+    """
+    path = statements_file(MINE + stuck)
+    [report] = em.check("stuck", source=path, chain=em.families.cycle(4), seconds=0.05)
+    assert report.too_large_reason == "it was stopped after 0.05 seconds"
+
+
+def test_on_a_chain_the_rest_hurry_after_many_slow_statements(statements_file):
+    many = "".join(
+        f"s{k} = em.statement('s{k}')(lambda chain: iter(lambda: em.equal(1, 1), None))\n"
+        for k in range(12)
+    )
+    reports = em.check(source=statements_file(many), chain=em.families.cycle(4), seconds=0.025)
+    assert "0.025 s" in reports[0].too_large_reason and "0.001 s" in reports[-1].too_large_reason
+
+
+def test_on_a_chain_named_bounds_come_before_ties(statements_file):
+    named = """
+    @em.statement(quantity="size")
+    def loose(chain):
+        return em.at_most(chain.size, 1000)
+
+    @em.statement(quantity="distance", trivial=(0, 1), t=[0])
+    def at_the_start(chain, t):
+        return em.at_most(em.distance(chain, t), "4/5")
+    """
+    reports = em.check(source=statements_file(MINE + named), chain=em.families.cycle(5))
+    assert [r.id for r in reports] == ["loose", "small", "some_states", "at_the_start"]
+    assert "    size 5 <= 1000\n" in em.format_reports(reports, chain_name="cycle")
 
 
 def test_listing_runs_nothing(run, statements_file):
@@ -174,5 +210,5 @@ def test_a_long_run_has_one_line_for_each_statement(run, statements_file):
         f"s{k} = em.statement('s{k}', n=[{k}])(lambda n: em.at_most(n, 18))\n" for k in range(20)
     )
     status, out, _ = run("check", statements_file(many))
-    assert status == 1 and "  s3   holds  1 instance, tightest 3 <= 18\n" in out
+    assert status == 1 and "  s3   holds on 1\n" in out
     assert "s19: refuted on n=19" in out and "20 statements: 19 hold, 1 refuted." in out
