@@ -1,8 +1,9 @@
 """The catalogue of statements about Markov chains and mixing times.
 
-Each module is a topic. `em.catalogue()` finds them all, so there is no list to keep.
+Each module with statements is a topic. `em.catalogue()` finds them, and `CONTENTS` orders them.
 """
 
+from .contents import CONTENTS, NOTATION
 from .sources import INTRODUCTION, NOT_CHECKABLE, cite
 
-__all__ = ["INTRODUCTION", "NOT_CHECKABLE", "cite"]
+__all__ = ["CONTENTS", "INTRODUCTION", "NOTATION", "NOT_CHECKABLE", "cite"]

@@ -14,7 +14,8 @@ import sympy
 
 import exactmix as em
 
-from .instances import PROBABILITY, member
+from .by_hand import normalized
+from .instances import PROBABILITY, Law, member
 
 _BIASES = em.by_effort(["2/3"], ["3/5", "3/4"], ["51/100", "3/5", "3/4", "19/20"])
 _LENGTHS = em.by_effort([1, 2, 4], [1, 2, 3, 6], [*range(1, 9), 15])
@@ -49,8 +50,8 @@ def _free_walk_below(level: int, t: int, p: Fraction) -> Any:
     return sum(law[k] for k in range(min(t + level, 2 * t + 1)))
 
 
-def _normalised(weights: list[Any]) -> list[Any]:
-    return [weight / sum(weights) for weight in weights]
+def _in_proportion(weights: list[Any]) -> Law:
+    return normalized(dict(enumerate(weights)))
 
 
 def _top_mass(chain: em.Chain, h: int) -> Any:
@@ -66,7 +67,7 @@ def _top_mass(chain: em.Chain, h: int) -> Any:
     alpha=_OFFSETS,
 )
 def biased_walk_has_a_cutoff(sizes: tuple[int, ...], p: Fraction, alpha: int) -> em.Claims:
-    """The distance falls from 1 to 0 around the time to drift across, in a window of sqrt(n)."""
+    """The biased walk's distance falls from 1 to 0 as it drifts across, in a window of sqrt(n)."""
     distances = {n: em.distance(_walk(n, p), _time(n, p, alpha)) for n in sizes}
     yield em.approaching(distances, _normal_tail(p, alpha))
 
@@ -171,9 +172,9 @@ def stationary_law_of_the_biased_walk(n: int) -> em.Claims:
     p = sympy.Symbol("p")
     powers = [(p / (1 - p)) ** k for k in range(n + 1)]
     weights = [p, *powers[1:-1], (1 - p) * powers[-1]]
-    yield em.equal(em.stationary(_walk(n, p)), _normalised(weights))
+    yield em.equal(em.stationary(_walk(n, p)), _in_proportion(weights))
     holding = member(em.families.segment, n, p, lazy=True)
-    yield em.equal(em.stationary(holding), _normalised(powers), "blocked moves hold")
+    yield em.equal(em.stationary(holding), _in_proportion(powers), "blocked moves hold")
 
 
 @stationary_law_of_the_biased_walk.as_printed(
@@ -182,7 +183,7 @@ def stationary_law_of_the_biased_walk(n: int) -> em.Claims:
 def _wholly_geometric(n: int, p: Fraction) -> em.Claims:
     """The book gives the law of the walk whose blocked moves hold, not of the one it defines."""
     powers = [(p / (1 - p)) ** k for k in range(n + 1)]
-    yield em.equal(em.stationary(_walk(n, p)), _normalised(powers))
+    yield em.equal(em.stationary(_walk(n, p)), _in_proportion(powers))
 
 
 @em.statement(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from itertools import product
+from operator import itemgetter
 from typing import Any
 
 import networkx as nx
@@ -13,6 +14,19 @@ import exactmix as em
 from .instances import Law
 
 Path = tuple[Any, ...]
+
+
+def harmonic(n: int) -> Fraction:
+    return sum((Fraction(1, k) for k in range(1, n + 1)), Fraction(0))
+
+
+def coupon_bound(n: int, eps: Any) -> Any:
+    """The time n log n + n log(1/eps), at which about eps coupons are missing on average."""
+    return n * em.log(n / eps)
+
+
+def largest_degree(graph: Any) -> int:
+    return max(int(degree) for _, degree in graph.degree)
 
 
 def normalized(weights: Mapping[Any, Any]) -> Law:
@@ -35,6 +49,11 @@ def image(law: Mapping[Any, Any], function: Callable[[Any], Any]) -> Law:
     for x, mass in law.items():
         masses[function(x)] += mass
     return dict(masses)
+
+
+def marginals(joint: Mapping[Any, Any]) -> list[Law]:
+    """The laws of the first two coordinates."""
+    return [image(joint, itemgetter(side)) for side in (0, 1)]
 
 
 def laws_until(chain: em.Chain, start: Mapping[Any, Any], t: int) -> list[Law]:
@@ -87,6 +106,28 @@ def rank_of_laplacian(chain: em.Chain, states: Iterable[Any]) -> int:
     states = list(states)
     entries = sympy.Matrix([[int(x == y) - chain[x, y] for y in states] for x in states])
     return int(entries.to_DM().rank())
+
+
+def conductance(graph: Any, x: Any, y: Any) -> Fraction:
+    return Fraction(graph[x][y].get("weight", 1) if graph.has_edge(x, y) else 0)
+
+
+def conductance_at(graph: Any, x: Any) -> Any:
+    return sum(conductance(graph, x, y) for y in graph[x])
+
+
+def resistances(graph: Any) -> dict[tuple[Any, Any], Fraction]:
+    """The effective resistances by sympy's inverse of the Laplacian, with no walk in them."""
+    import sympy
+
+    def entry(x: Any, y: Any) -> Any:
+        # Adding 1 everywhere makes the Laplacian invertible, and cancels below.
+        return (x == y) * conductance_at(graph, x) - conductance(graph, x, y) + 1
+
+    matrix = sympy.Matrix([[entry(x, y) for y in graph] for x in graph])
+    inverse = matrix.to_DM().to_field().inv().to_Matrix()
+    g = dict(zip(product(graph, repeat=2), map(em.exact, inverse)))
+    return {(x, y): g[x, x] + g[y, y] - 2 * g[x, y] for x, y in g}
 
 
 def configurations(

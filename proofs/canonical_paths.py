@@ -98,6 +98,7 @@ def variance_as_a_sum_over_pairs(chain: em.Chain) -> em.Claims:
     r" \sum_{\gamma_{xy} \ni e} |\gamma_{xy}|\,\pi(x)\pi(y)",
     requires=HAS_A_GAP,
     over=chains,
+    quantity="spectral gap",
     trivial=GAP,
     max_states=100,
 )
@@ -117,7 +118,7 @@ def canonical_paths_bound_the_gap(chain: em.Chain) -> em.Claims:
     max_states=100,
 )
 def longest_path_replaces_the_lengths(chain: em.Chain) -> em.Claims:
-    """The lengths of the paths may all be replaced by the largest one, l."""
+    """In the bound from canonical paths, all lengths may be replaced by the largest one, l."""
     for paths, loads in congestions(chain):
         load = loads.rho * loads.longest
         yield em.at_most(loads.rho_bar, load, "load", trivial=NON_NEGATIVE, paths=paths)
@@ -146,11 +147,12 @@ def canonical_paths_bound_the_conductance(chain: em.Chain) -> em.Claims:
     r" |\gamma_{xy}|_Q\,\pi(x)\pi(y), \qquad |\gamma|_Q = \sum_{e \in \gamma} \frac{1}{Q(e)}",
     requires=HAS_A_GAP,
     over=chains,
+    quantity="spectral gap",
     trivial=GAP,
     max_states=100,
 )
 def path_resistances_bound_the_gap(chain: em.Chain) -> em.Claims:
-    """Measuring each path by its resistance gives another lower bound on the gap."""
+    """Canonical paths also bound the gap below if each is measured by its resistance."""
     for paths, loads in congestions(chain):
         yield em.at_least(em.spectral_gap(chain), 1 / loads.kappa, paths=paths)
 
@@ -184,7 +186,7 @@ def lengths_beat_resistances_on_the_urn(sizes: tuple[int, ...]) -> em.Claims:
     trivial=NON_NEGATIVE,
 )
 def lengths_and_resistances_are_incomparable() -> em.Claims:
-    """Either bound can be the better one, already on a weighted path of three states."""
+    """Either lengths or resistances can give the better bound, already on three states."""
     first = em.canonical_paths(em.Chain.from_weights([[1, 1, 0], [1, 0, 2], [0, 2, 0]]))
     second = em.canonical_paths(em.Chain.from_weights([[2, 2, 0], [2, 0, 1], [0, 1, 0]]))
     yield em.less_than(first.kappa, first.rho_bar, "resistances win")
@@ -211,6 +213,7 @@ def sums_along_edges(chain: em.Chain) -> em.Claims:
     r" \iota = \max_e \sum_{\sigma_x \ni e} |\sigma_x|_Q\,\pi(x)",
     requires=[*REVERSIBLE, em.is_aperiodic],
     over=chains,
+    quantity="least eigenvalue",
     trivial=_EIGENVALUE,
     max_states=100,
 )

@@ -9,6 +9,7 @@ import networkx as nx
 
 import exactmix as em
 
+from .by_hand import largest_degree
 from .canonical_paths import congestions
 from .conductance import GAP
 from .instances import NON_NEGATIVE, graphs, member, trees
@@ -24,8 +25,7 @@ _SIMPLE_EXPANDERS = em.by_effort(
 
 def _sharing(graph: Any, loads: em.PathCongestion) -> Fraction:
     """The quantity b d^2 / (2 |E|), from which both bounds are made."""
-    degree = max(degree for _, degree in graph.degree)
-    return Fraction(loads.most_paths * degree**2, 2 * graph.number_of_edges())
+    return Fraction(loads.most_paths * largest_degree(graph) ** 2, 2 * graph.number_of_edges())
 
 
 def _cheeger_bound(graph: Any, loads: em.PathCongestion) -> Fraction:
@@ -154,7 +154,9 @@ def weighted_transitive_walks(effort: str) -> dict[str, em.Chain]:
     trivial=GAP,
 )
 def poincare_beats_cheeger_with_weights(chain: em.Chain) -> em.Claims:
-    """With shortest paths it also wins for weights on such a graph that keep pi uniform."""
+    """With shortest paths, the Poincaré bound also wins on a vertex-transitive graph whose
+    weights keep the stationary law uniform.
+    """
     loads = em.canonical_paths(chain)
     yield em.at_least(1 / loads.rho_bar, 1 / (8 * loads.rho**2))
 
@@ -222,7 +224,7 @@ def _ramanujan_graphs_have_degree_p(primes: tuple[int, int]) -> em.Claims:
     primes=_SMALL_EXPANDERS,
 )
 def ramanujan_graphs_have_a_large_gap(primes: tuple[int, int]) -> em.Claims:
-    """The gap of these graphs has a lower bound that does not depend on their size."""
+    """The gap of a Ramanujan graph has a lower bound that does not depend on its size."""
     p, q = primes
     gap = em.spectral_gap(member(em.families.lubotzky_phillips_sarnak, p, q))
     yield em.at_least(gap, 1 - 2 * em.sqrt(p) / (p + 1))
@@ -246,7 +248,7 @@ def _ramanujan_bound_is_the_gap(primes: tuple[int, int]) -> em.Claims:
     primes=_SIMPLE_EXPANDERS,
 )
 def paths_miss_the_gap_of_ramanujan_graphs(primes: tuple[int, int]) -> em.Claims:
-    """Typical vertices of these graphs are so far apart that every bound from paths tends to 0."""
+    """Typical vertices of a Ramanujan graph are so far apart that bounds from paths tend to 0."""
     p, q = primes
     walk = member(em.families.lubotzky_phillips_sarnak, p, q)
     # A Cayley graph looks the same from every vertex, so one search gives the mean distance.

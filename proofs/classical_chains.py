@@ -6,7 +6,7 @@ from itertools import product
 
 import exactmix as em
 
-from .by_hand import image, refreshing, uniform
+from .by_hand import harmonic, image, refreshing, uniform
 from .instances import NON_NEGATIVE, PROBABILITY, SIZES, member
 
 DIMENSIONS = em.by_effort([1, 2, 3], [1, 2, 3, 5], range(1, 9))
@@ -30,7 +30,7 @@ def fair_game_duration(n: int) -> em.Claims:
 def coupon_collector_mean(n: int) -> em.Claims:
     """Collecting all n types of coupon takes n times the n-th harmonic number on average."""
     mean = em.hitting_time(member(em.families.coupon_collector, n), 0, n)
-    yield em.equal(mean, n * sum(Fraction(1, k) for k in range(1, n + 1)))
+    yield em.equal(mean, n * harmonic(n))
 
 
 @em.statement(
@@ -42,8 +42,7 @@ def coupon_collector_mean(n: int) -> em.Claims:
 )
 def coupon_collector_takes_about_n_log_n(n: int) -> em.Claims:
     """The harmonic number is within 1 of log n, so the collection takes about n log n draws."""
-    harmonic = sum(Fraction(1, k) for k in range(1, n + 1))
-    yield em.at_most(abs(harmonic - em.log(n)), 1, "harmonic number")
+    yield em.at_most(abs(harmonic(n) - em.log(n)), 1, "harmonic number")
     mean = em.hitting_time(member(em.families.coupon_collector, n), 0, n)
     yield em.at_most(abs(mean - n * em.log(n)), n, "mean")
 

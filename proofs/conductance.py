@@ -73,6 +73,7 @@ def edge_measure_is_a_distribution(chain: em.Chain) -> em.Claims:
     formula=r"\frac{\Phi^2}{2} \le \lambda \le 2\Phi",
     requires=HAS_A_GAP,
     over=chains,
+    quantity="spectral gap",
     trivial=GAP,
 )
 def cheeger_inequality(chain: em.Chain) -> em.Claims:
@@ -120,6 +121,7 @@ def energy_of_an_indicator(chain: em.Chain) -> em.Claims:
     formula=r"\lambda \le \frac{Q(\partial B)}{\pi(B)(1 - \pi(B))}",
     requires=HAS_A_GAP,
     over=chains,
+    quantity="spectral gap",
     trivial=GAP,
     max_states=10,
 )
@@ -206,7 +208,7 @@ def coarea_formula(chain: em.Chain) -> em.Claims:
         variation = _variation_of_square(chain, f)
         integral = sum(
             (high**2 - low**2) * em.edge_measure(chain, {x for x in f if f[x] > low}) / 2
-            for low, high in pairwise(sorted({0, *f.values()}))
+            for low, high in pairwise(sorted([0, *f.values()]))
         )
         yield em.equal(variation, 4 * integral, "level sets", f=f)
         bound = 2 * _local_conductance(chain, f) * em.inner_product(chain, f, f)

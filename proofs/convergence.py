@@ -68,6 +68,7 @@ def powers_split_into_a_stationary_part_and_a_rest(chain: em.Chain, k: int) -> e
     formula=r"P^r(x,y) \ge (1-\theta)\,\pi(y) \implies d(rk + j) \le \theta^k",
     requires=[is_ergodic],
     over=chains,
+    quantity="distance",
     trivial=PROBABILITY,
     max_states=60,
     k=ROUNDS,

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, combinations, pairwise
-from operator import itemgetter, xor
+from operator import xor
 from typing import Any
 
 import exactmix as em
 
-from .by_hand import Path, image, path_law
+from .by_hand import Path, image, marginals, path_law
 from .hypotheses import has_several_states, is_ergodic
 from .instances import (
     NON_NEGATIVE,
@@ -53,11 +53,6 @@ def coupled_chains(effort: str) -> dict[str, em.Chain]:
 @lru_cache(maxsize=200)
 def _couplings(chain: em.Chain) -> dict[str, em.Chain]:
     return {kind: couple(chain) for kind, couple in _COUPLINGS.items()}
-
-
-def marginals(law: JointPaths) -> list[dict[Path, Any]]:
-    """The law of each copy's path."""
-    return [image(law, itemgetter(side)) for side in (0, 1)]
 
 
 def path_laws(chain: em.Chain, starts: Iterable[Any], horizon: int) -> list[dict[Path, Any]]:
@@ -182,6 +177,7 @@ def coupling_time_bounds_total_variation(chain: em.Chain, t: int) -> em.Claims:
     requires=[em.is_irreducible],
     over=coupled_chains,
     max_states=30,
+    quantity="distance",
     trivial=PROBABILITY,
     t=TIMES,
 )

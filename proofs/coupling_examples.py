@@ -8,6 +8,7 @@ import networkx as nx
 
 import exactmix as em
 
+from .by_hand import coupon_bound
 from .instances import EPSILONS, NON_NEGATIVE, PROBABILITY, SIZES, member
 
 Shape = tuple[int, int]
@@ -29,11 +30,6 @@ def lazy_cube(n: int) -> em.Chain:
 def coupon_tail(n: int, t: int) -> Any:
     """The chance that t draws miss one of n coupons."""
     return em.hitting_time_tail(member(em.families.coupon_collector, n), 0, n, t)
-
-
-def coupon_bound(n: int, eps: Any) -> Any:
-    """The time n log n + n log(1/eps), at which about eps coupons are missing on average."""
-    return n * em.log(n / eps)
 
 
 def _rounds(base: int, eps: Fraction) -> int:

@@ -7,14 +7,11 @@ from typing import Any
 
 import exactmix as em
 
+from .by_hand import harmonic
 from .hypotheses import has_several_states
 from .instances import NON_NEGATIVE, SIZES, chains, graphs, member, proper_subsets
 
 DEPTHS = em.by_effort([1, 2], [1, 2, 3], [1, 2, 3, 4])
-
-
-def _harmonic(n: int) -> Fraction:
-    return sum((Fraction(1, k) for k in range(1, n + 1)), Fraction(0))
 
 
 def _least_hitting_time(chain: em.Chain, subset: set[Any]) -> Any:
@@ -38,6 +35,7 @@ def cover_time_of_the_cycle(n: int) -> em.Claims:
     r" \mathbf{E}_x \tau_y \le \mathbf{E}_x \tau_{\mathrm{cov}}",
     requires=[em.is_irreducible],
     over=chains,
+    quantity="cover time",
     trivial=NON_NEGATIVE,
     max_states=16,
 )
@@ -55,14 +53,15 @@ def covering_takes_as_long_as_hitting(chain: em.Chain) -> em.Claims:
     r" + \frac{1}{n}\right)",
     requires=[em.is_irreducible],
     over=chains,
+    quantity="cover time",
     trivial=NON_NEGATIVE,
     max_states=16,
 )
 def matthews_upper_bound(chain: em.Chain) -> em.Claims:
     """Covering takes at most a harmonic number of hitting times, even without the last term."""
     cover, hit = em.cover_time(chain), em.largest_hitting_time(chain)
-    yield em.at_most(cover, hit * _harmonic(chain.size), "n terms")
-    yield em.at_most(cover, hit * _harmonic(chain.size - 1), "n - 1 terms")
+    yield em.at_most(cover, hit * harmonic(chain.size), "n terms")
+    yield em.at_most(cover, hit * harmonic(chain.size - 1), "n - 1 terms")
 
 
 def _complete_with_loops(n: int) -> em.Chain:
@@ -79,7 +78,7 @@ def covering_a_complete_graph_collects_coupons(n: int) -> em.Claims:
     walk = _complete_with_loops(n)
     times = [[n * (x != y) for y in range(n)] for x in range(n)]
     yield em.equal(em.hitting_time_matrix(walk), times, "hitting")
-    yield em.equal(em.cover_time(walk), n * _harmonic(n) - 1, "covering")
+    yield em.equal(em.cover_time(walk), n * harmonic(n) - 1, "covering")
 
 
 @covering_a_complete_graph_collects_coupons.as_printed(
@@ -97,13 +96,14 @@ def _cover_time_is_the_coupon_time(n: int) -> em.Claims:
     r" \min_{a \ne b \in A} \mathbf{E}_a \tau_b",
     requires=[em.is_irreducible, has_several_states],
     over=chains,
+    quantity="cover time",
     trivial=NON_NEGATIVE,
     max_states=10,
 )
 def matthews_lower_bound(chain: em.Chain) -> em.Claims:
     """Any set of states that are far from each other makes covering slow."""
     best = max(
-        _harmonic(len(subset) - 1) * _least_hitting_time(chain, subset)
+        harmonic(len(subset) - 1) * _least_hitting_time(chain, subset)
         for subset in _all_subsets(chain)
         if len(subset) > 1
     )
@@ -153,12 +153,12 @@ def _tree_cover_time(k: int) -> Any:
 
 def _tree_upper_bound(k: int) -> Fraction:
     n = 2 ** (k + 1) - 1
-    return Fraction(2 * (n - 1) * k * _harmonic(n))
+    return Fraction(2 * (n - 1) * k * harmonic(n))
 
 
 def _tree_lower_bound(k: int, h: int) -> Fraction:
     n = 2 ** (k + 1) - 1
-    return Fraction(2 * (n - 1) * (k - h + 1) * _harmonic(2**h - 1))
+    return Fraction(2 * (n - 1) * (k - h + 1) * harmonic(2**h - 1))
 
 
 @em.statement(

@@ -214,6 +214,7 @@ def l2_distance_is_comparable_to_l1(chain: em.Chain, n: int) -> em.Claims:
     formula=r"\|P^t(x,\cdot) - \pi\|_{\mathrm{TV}} \le s_x(t), \qquad d(t) \le s(t)",
     requires=[em.is_irreducible],
     over=chains,
+    quantity="distance",
     trivial=PROBABILITY,
     t=TIMES,
 )

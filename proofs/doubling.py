@@ -101,7 +101,7 @@ def doubling_mixes_in_nearly_logarithmic_time(powers: Ints) -> em.Claims:
 
 @em.statement(
     "essay-6.2-doubling-theorem",
-    formula=r"\|K^{\lfloor cl \ln l \rfloor}(0,\cdot) - \pi_N\|_{TV} \le"
+    formula=r"\|K^{\lfloor cl \ln l \rfloor}(0,\cdot) - \pi_N\|_{\mathrm{TV}} \le"
     r" 2^{2-l} + 1 - \big(1 - 3^{-\lfloor c \ln l \rfloor}\big)^l \to 0, \qquad"
     r" N = 2^l - 1, \quad c > 1/\ln 3",
     trivial=PROBABILITY,
@@ -119,7 +119,7 @@ def doubling_mixes_modulo_mersenne_numbers(bits: int, c: Fraction) -> em.Claims:
     "essay-6.2-u-tv",
     "essay-6.2-u-bound",
     formula=r"U = \sum_{i=1}^{l} \pm 2^{l-i}: \qquad"
-    r" \|P_U - \pi_N\|_{TV} = 2^{1-l} - \frac{1}{2^l - 1} \le 2^{2-l}",
+    r" \|P_U - \pi_N\|_{\mathrm{TV}} = 2^{1-l} - \frac{1}{2^l - 1} \le 2^{2-l}",
     trivial=PROBABILITY,
     bits=em.by_effort([2, 3, 4], [*range(2, 9)], [*range(2, 15)]),
 )
@@ -131,7 +131,9 @@ def signed_digits_are_nearly_uniform(bits: int) -> em.Claims:
 
 
 @signed_digits_are_nearly_uniform.as_printed(
-    kind="substance", formula=r"\|P_U - \pi_N\|_{TV} = 2^{2-l} - \frac{1}{2^l - 1}", bits=[2]
+    kind="substance",
+    formula=r"\|P_U - \pi_N\|_{\mathrm{TV}} = 2^{2-l} - \frac{1}{2^l - 1}",
+    bits=[2],
 )
 def _distance_with_twice_the_first_term(bits: int) -> em.Claims:
     """The essay's first term is twice too large."""
@@ -208,7 +210,8 @@ def stopped_state_contains_signed_digits(shape: tuple[int, int]) -> em.Claims:
 
 @em.statement(
     "essay-eq-24",
-    formula=r"\|\mathbf{P}\{X_n \in \cdot \mid T = m\} - \pi_N\|_{TV} \le \|P_U - \pi_N\|_{TV}"
+    formula=r"\|\mathbf{P}\{X_n \in \cdot \mid T = m\} - \pi_N\|_{\mathrm{TV}}"
+    r" \le \|P_U - \pi_N\|_{\mathrm{TV}}"
     r" \le 2^{2-l}, \qquad m \le n",
     trivial=PROBABILITY,
     bits=_BITS,
@@ -225,7 +228,8 @@ def stopped_state_is_nearly_uniform(bits: int) -> em.Claims:
 
 @em.statement(
     "essay-6.2-doubling-bound",
-    formula=r"\|K^n(0,\cdot) - \pi_N\|_{TV} \le \|P_U - \pi_N\|_{TV} + \mathbf{P}\{T > n\}",
+    formula=r"\|K^n(0,\cdot) - \pi_N\|_{\mathrm{TV}}"
+    r" \le \|P_U - \pi_N\|_{\mathrm{TV}} + \mathbf{P}\{T > n\}",
     trivial=PROBABILITY,
     bits=_BITS,
 )

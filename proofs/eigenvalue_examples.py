@@ -3,11 +3,12 @@
 import math
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import permutations, product
+from itertools import product
 from typing import Any
 
 import exactmix as em
 
+from .groups import Group, cyclic, groups, times
 from .instances import NON_NEGATIVE, PROBABILITY, SIZES, TIMES, member
 from .spectral_instances import (
     burn_in,
@@ -18,31 +19,8 @@ from .spectral_instances import (
     settling_time,
 )
 
-Permutation = tuple[int, ...]
-# The identity comes first.
-Group = tuple[Permutation, ...]
-
 THETAS = em.by_effort(["1/2"], ["1/10", "1/2"], ["1/100", "1/10", "1/2", "9/10"])
 THETAS_TO_ONE = em.by_effort(["1/2", "1"], ["1/10", "1/2", "1"], ["1/100", "1/2", "9/10", "1"])
-
-
-def _rotations(n: int) -> Group:
-    return tuple(tuple((i + k) % n for i in range(n)) for k in range(n))
-
-
-@cache
-def groups(effort: str) -> dict[str, Group]:
-    """Cyclic and symmetric groups, as permutations."""
-    orders = em.by_effort([2], [2, 3, 5], [2, 3, 4, 5, 12])(effort)
-    degrees = em.by_effort([3], [3], [3, 4])(effort)
-    return {
-        **{f"Z_{n}": _rotations(n) for n in orders},
-        **{f"S_{n}": tuple(permutations(range(n))) for n in degrees},
-    }
-
-
-def _times(g: Permutation, x: Permutation) -> Permutation:
-    return tuple(g[i] for i in x)
 
 
 @cache
@@ -62,11 +40,11 @@ def products_of_steps_form_a_chain(group: Group, n: int) -> em.Claims:
     """A product of independent steps, each on the left, is distributed like the walk."""
     steps = {g: Fraction(2**k, 2 ** len(group) - 1) for k, g in enumerate(group)}
     walk = em.families.group_walk(steps, group=group)
-    kernel = {(x, _times(g, x)): steps[g] for x in group for g in group}
+    kernel = {(x, times(g, x)): steps[g] for x in group for g in group}
     yield em.equal(walk, kernel, "kernel")
     law = dict.fromkeys(group, Fraction(0))
     for word in product(group, repeat=n):
-        law[reduce(_times, word, group[0])] += math.prod(steps[g] for g in word)
+        law[reduce(times, word, group[0])] += math.prod(steps[g] for g in word)
     yield em.equal(em.distribution(em.listed(walk), n, group[0]), law, "law")
 
 
@@ -162,7 +140,7 @@ def l2_time_of_the_refreshing_walk(group: Group, theta: Fraction) -> em.Claims:
     "essay-2.4-group-t2",
     kind="substance",
     formula=r"T_2 = \frac{2 + \log(|G| - 1)}{-2 \log(1 - \theta)}",
-    over={"Z_2": _rotations(2)},
+    over={"Z_2": cyclic(2)},
     theta=["1/2"],
 )
 def _l2_time_without_rounding(group: Group, theta: Fraction) -> em.Claims:
@@ -175,7 +153,7 @@ def _l2_time_without_rounding(group: Group, theta: Fraction) -> em.Claims:
     "essay-2.4-group-t2-upper",
     kind="substance",
     formula=r"T_2 \le \frac{2 + \log |G|}{-2 \log(1 - \theta)}",
-    over={"Z_2": _rotations(2)},
+    over={"Z_2": cyclic(2)},
     theta=["1/2"],
 )
 def _l2_bound_without_rounding(group: Group, theta: Fraction) -> em.Claims:

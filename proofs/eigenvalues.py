@@ -22,17 +22,6 @@ def eigenvalues_lie_in_the_unit_disc(chain: em.Chain) -> em.Claims:
         yield em.at_most(abs(value), 1)
 
 
-@em.statement(
-    "lpw-lem-12.1b",
-    formula=r"Pf = f \iff f \text{ is constant}",
-    requires=[em.is_irreducible],
-    over=chains,
-)
-def only_constants_have_eigenvalue_one(chain: em.Chain) -> em.Claims:
-    """In an irreducible chain the constants are the whole eigenspace of 1."""
-    yield em.equal([f.to_list() for f in em.eigenfunctions(chain)[1]], [[1] * chain.size])
-
-
 @em.statement("lpw-lem-12.1c", formula=r"\det(P + I) \ne 0", requires=[is_ergodic], over=chains)
 def minus_one_needs_a_period(chain: em.Chain) -> em.Claims:
     """An irreducible, aperiodic chain does not have the eigenvalue -1."""

@@ -9,38 +9,13 @@ import networkx as nx
 
 import exactmix as em
 
+from .by_hand import conductance, conductance_at, resistances
 from .instances import NON_NEGATIVE, networks
 
 Flow = dict[tuple[Any, Any], Any]
 
 # Two poles that no edge joins, in a network that is neither series nor parallel.
 BRIDGE = [("in", "u", 1), ("in", "v", 2), ("u", "v", 3), ("u", "out", 4), ("v", "out", 1)]
-
-
-def is_connected(graph: Any) -> bool:
-    return bool(nx.is_connected(graph))
-
-
-def _conductance(graph: Any, x: Any, y: Any) -> Fraction:
-    return Fraction(graph[x][y].get("weight", 1) if graph.has_edge(x, y) else 0)
-
-
-def _conductance_at(graph: Any, x: Any) -> Any:
-    return sum(_conductance(graph, x, y) for y in graph[x])
-
-
-def _resistances(graph: Any) -> dict[tuple[Any, Any], Fraction]:
-    """The effective resistances by sympy's inverse of the Laplacian, with no walk in them."""
-    import sympy
-
-    def entry(x: Any, y: Any) -> Any:
-        # Adding 1 everywhere makes the Laplacian invertible, and cancels below.
-        return (x == y) * _conductance_at(graph, x) - _conductance(graph, x, y) + 1
-
-    matrix = sympy.Matrix([[entry(x, y) for y in graph] for x in graph])
-    inverse = matrix.to_DM().to_field().inv().to_Matrix()
-    g = dict(zip(product(graph, repeat=2), map(em.exact, inverse)))
-    return {(x, y): g[x, x] + g[y, y] - 2 * g[x, y] for x, y in g}
 
 
 def _with_bridge(graph: Any, poles: dict[str, Any]) -> Any:
@@ -55,12 +30,12 @@ def _with_bridge(graph: Any, poles: dict[str, Any]) -> Any:
     formula=r"\mathcal{R}_{\mathrm{series}} = \mathcal{R}_1 + \mathcal{R}_2, \qquad"
     r" \frac{1}{\mathcal{R}_{\mathrm{parallel}}}"
     r" = \frac{1}{\mathcal{R}_1} + \frac{1}{\mathcal{R}_2}",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
 )
 def series_and_parallel_laws(graph: Any) -> em.Claims:
     """Resistances add when two networks are joined in series, and conductances in parallel."""
-    first, second = _resistances(graph), _resistances(_with_bridge(nx.Graph(), {}))["in", "out"]
+    first, second = resistances(graph), resistances(_with_bridge(nx.Graph(), {}))["in", "out"]
     for a, z in combinations(graph, 2):
         series = em.effective_resistance(_with_bridge(graph, {"in": z}), a, "out")
         yield em.equal(series, first[a, z] + second, "series", a=a, z=z)
@@ -72,29 +47,29 @@ def series_and_parallel_laws(graph: Any) -> em.Claims:
     "escape-probability",
     formula=r"\mathbf{P}_a\{\tau_z < \tau_a^+\}"
     r" = \frac{1}{c(a)\,\mathcal{R}(a \leftrightarrow z)}",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
 )
 def escape_probability_is_a_conductance(graph: Any, chain: em.Chain) -> em.Claims:
     """The chance to reach z before returning to a is the effective conductance over that at a."""
-    resistance = _resistances(graph)
+    resistance = resistances(graph)
     for a, z in permutations(graph, 2):
         escape = em.escape_probability(chain, a, z)
-        yield em.equal(escape, 1 / (_conductance_at(graph, a) * resistance[a, z]), a=a, z=z)
+        yield em.equal(escape, 1 / (conductance_at(graph, a) * resistance[a, z]), a=a, z=z)
 
 
 @em.statement(
     "green-function-resistance",
     formula=r"G_{\tau_z}(a, a) = c(a)\,\mathcal{R}(a \leftrightarrow z)",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
 )
 def visits_to_the_start_measure_resistance(graph: Any, chain: em.Chain) -> em.Claims:
     """Before it hits z, the walk visits its start a as often as c(a) times the resistance."""
-    resistance = _resistances(graph)
+    resistance = resistances(graph)
     for a, z in permutations(graph, 2):
         visits = em.expected_visits(chain, a, z)[a]
-        yield em.equal(visits, _conductance_at(graph, a) * resistance[a, z], a=a, z=z)
+        yield em.equal(visits, conductance_at(graph, a) * resistance[a, z], a=a, z=z)
 
 
 def _sent_along(flow: Flow, walk: list[Any], amount: Fraction) -> Flow:
@@ -109,13 +84,13 @@ def _sent_along(flow: Flow, walk: list[Any], amount: Fraction) -> Flow:
 @em.statement(
     "thomson",
     formula=r"\sum_e \frac{\theta(e)^2}{c(e)} \ge \mathcal{R}(a \leftrightarrow z)",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
     trivial=NON_NEGATIVE,
 )
 def thomsons_principle(graph: Any) -> em.Claims:
     """The current has the resistance as its energy, and every other unit flow has more."""
-    resistance = _resistances(graph)
+    resistance = resistances(graph)
     cycles = [[*cycle, cycle[0]] for cycle in nx.cycle_basis(graph) if len(cycle) > 2]
     for a, z in combinations(graph, 2):
         current = dict(em.current_flow(graph, a, z))
@@ -134,16 +109,16 @@ def thomsons_principle(graph: Any) -> em.Claims:
     "rayleigh",
     formula=r"c' \ge c \implies \mathcal{R}'(a \leftrightarrow z)"
     r" \le \mathcal{R}(a \leftrightarrow z)",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
     trivial=NON_NEGATIVE,
 )
 def rayleighs_monotonicity_law(graph: Any) -> em.Claims:
     """Raising a conductance, or adding an edge, raises no effective resistance."""
-    before = _resistances(graph)
+    before = resistances(graph)
     for edge in combinations_with_replacement(graph, 2):
         stronger = graph.copy()
-        stronger.add_edge(*edge, weight=_conductance(graph, *edge) + Fraction(2, 3))
+        stronger.add_edge(*edge, weight=conductance(graph, *edge) + Fraction(2, 3))
         after = em.resistance_matrix(stronger)
         for a, z in combinations(graph, 2):
             yield em.at_most(after[a, z], before[a, z], edge=edge, a=a, z=z)
@@ -153,7 +128,7 @@ def rayleighs_monotonicity_law(graph: Any) -> em.Claims:
     "nash-williams",
     formula=r"\mathcal{R}(a \leftrightarrow z)"
     r" \ge \sum_k \left(\sum_{e \in \Pi_k} c(e)\right)^{-1}",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
     trivial=NON_NEGATIVE,
     max_states=7,
@@ -176,19 +151,19 @@ def _cutset_conductances(graph: Any, level: dict[Any, int]) -> list[Fraction]:
     totals: dict[int, Fraction] = defaultdict(Fraction)
     for x, y in graph.edges:
         if level[x] != level[y]:
-            totals[min(level[x], level[y])] += _conductance(graph, x, y)
+            totals[min(level[x], level[y])] += conductance(graph, x, y)
     return list(totals.values())
 
 
 @em.statement(
     "foster",
     formula=r"\sum_{\{x, y\} \in E} c(x, y)\,\mathcal{R}(x \leftrightarrow y) = n - 1",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
 )
 def fosters_theorem(graph: Any) -> em.Claims:
     """Over all edges, conductance times effective resistance adds up to the size less one."""
-    shares = (_conductance(graph, *e) * em.effective_resistance(graph, *e) for e in graph.edges)
+    shares = (conductance(graph, *e) * em.effective_resistance(graph, *e) for e in graph.edges)
     yield em.equal(sum(shares), len(graph) - 1)
 
 
@@ -196,7 +171,7 @@ def fosters_theorem(graph: Any) -> em.Claims:
     "resistance-metric",
     formula=r"\mathcal{R}(a \leftrightarrow c)"
     r" \le \mathcal{R}(a \leftrightarrow b) + \mathcal{R}(b \leftrightarrow c)",
-    requires=[is_connected],
+    requires=[nx.is_connected],
     over=networks,
     trivial=NON_NEGATIVE,
 )

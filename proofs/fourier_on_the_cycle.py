@@ -38,7 +38,7 @@ def has_four_states_or_more(N: int) -> bool:
     "essay-6.2-walk", formula=r"X_{n+1} = X_n + b_n \bmod N, \qquad \pi_N(x) = 1/N", N=_MODULI
 )
 def three_step_walk_is_ergodic(N: int) -> em.Claims:
-    """The walk is irreducible and aperiodic, and its stationary distribution is uniform."""
+    """The walk modulo N that steps by -1, 0 or 1 is ergodic, and uniform at rest."""
     yield em.equal(em.is_irreducible(_walk(N)), True, "irreducible")
     yield em.equal(em.period(_walk(N)), 1, "aperiodic")
     yield em.equal(em.stationary(_walk(N)), [Fraction(1, N)] * N, "uniform")
@@ -51,7 +51,7 @@ def three_step_walk_is_ergodic(N: int) -> em.Claims:
     N=_MODULI,
 )
 def parseval_identity(N: int) -> em.Claims:
-    """The transform multiplies the sum of squares by N."""
+    """The Fourier transform modulo N multiplies the sum of squares by N."""
     for f in functions_on(range(N)):
         yield em.equal(sum(_power_spectrum(f)), N * sum(value**2 for value in f.values()), f=f)
 
@@ -68,7 +68,7 @@ def _product_of_transforms(f: Any, g: Any) -> list[Any]:
     N=_MODULI,
 )
 def transform_of_a_convolution(N: int) -> em.Claims:
-    """The transform turns a convolution into a product."""
+    """The Fourier transform modulo N turns a convolution into a product."""
     for f, g in combinations(functions_on(range(N)), 2):
         sums = [sum(f[y] * g[(x - y) % N] for y in f) for x in range(N)]
         yield em.equal(em.fourier_transform(sums), _product_of_transforms(f, g), f=f, g=g)
@@ -118,7 +118,7 @@ def _fourier_bounds(N: int, n: int) -> tuple[Any, Any]:
 @em.statement(
     "essay-6.2-fourier-bound",
     "essay-6.2-fourier-bound-mu",
-    formula=r"\|K^n - \pi_N\|_{TV}^2 \le \frac{1}{4} \sum_{j \ne 0} |\widehat{K^n}(j)|^2"
+    formula=r"\|K^n - \pi_N\|_{\mathrm{TV}}^2 \le \frac{1}{4} \sum_{j \ne 0} |\widehat{K^n}(j)|^2"
     r" = \frac{1}{4} \sum_{j \ne 0} \hat\mu(j)^{2n}",
     trivial=PROBABILITY,
     N=_MODULI,
@@ -137,7 +137,7 @@ def fourier_bound_on_the_distance(N: int, n: int) -> em.Claims:
     "essay-6.2-fourier-bound",
     "essay-6.2-fourier-bound-mu",
     kind="substance",
-    formula=r"\|K^n - \pi_N\|_{TV} \le \frac{1}{4} \sum_{j \ne 0} |\widehat{K^n}(j)|^2",
+    formula=r"\|K^n - \pi_N\|_{\mathrm{TV}} \le \frac{1}{4} \sum_{j \ne 0} |\widehat{K^n}(j)|^2",
     N=[4],
     n=[1],
 )
@@ -162,13 +162,13 @@ def mean_of_the_cosine(N: int, n: int) -> em.Claims:
 
 @em.statement(
     "essay-6.2-cosine-lower",
-    formula=r"\|K^n - \pi_N\|_{TV} \ge"
+    formula=r"\|K^n - \pi_N\|_{\mathrm{TV}} \ge"
     r" \frac{1}{2} \Big|\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\Big|^n",
     trivial=PROBABILITY,
     N=_MODULI,
 )
 def cosine_bounds_the_distance_below(N: int) -> em.Claims:
-    """The distance from uniform is at least half the size of that mean."""
+    """The distance from uniform is at least half the size of the mean of the slowest cosine."""
     for n in _times(N):
         yield em.at_least(em.distance(_walk(N), n, 0), abs(_rate(N)) ** n / 2, n=n)
 
@@ -199,7 +199,7 @@ def _exponent_absorbs_the_half(sizes: tuple[int, ...]) -> em.Claims:
 
 @em.statement(
     "essay-6.2-cycle-upper",
-    formula=r"\|K^n - \pi_N\|_{TV} \le e^{-\beta n/N^2}, \qquad"
+    formula=r"\|K^n - \pi_N\|_{\mathrm{TV}} \le e^{-\beta n/N^2}, \qquad"
     r" \beta = 4, \text{ or } 13 \text{ for } N \ge 3",
     trivial=PROBABILITY,
     N=em.by_effort([2, 3, 5], [2, 3, 4, 5, 8, 16], [*range(2, 33)]),
@@ -213,8 +213,8 @@ def three_step_walk_mixes_in_n_squared_steps(N: int) -> em.Claims:
 
 @em.statement(
     "essay-eq-23",
-    formula=r"\frac{1}{2} e^{-18n/N^2} \le \|K^n - \pi_N\|_{TV} \le e^{-13n/N^2}, \qquad"
-    r" \|K^n - \pi_N\|_{TV} \ge e^{-19n/N^2} \text{ for } n \ge N^2",
+    formula=r"\frac{1}{2} e^{-18n/N^2} \le \|K^n - \pi_N\|_{\mathrm{TV}} \le e^{-13n/N^2}, \qquad"
+    r" \|K^n - \pi_N\|_{\mathrm{TV}} \ge e^{-19n/N^2} \text{ for } n \ge N^2",
     requires=[has_four_states_or_more],
     trivial=PROBABILITY,
     N=em.by_effort([4, 5], [4, 5, 8, 16], [*range(4, 33)]),
@@ -231,7 +231,7 @@ def distance_lies_between_two_exponentials(N: int) -> em.Claims:
 
 @distance_lies_between_two_exponentials.as_printed(
     kind="substance",
-    formula=r"e^{-\alpha n/N^2} \le \|K^n - \pi_N\|_{TV}",
+    formula=r"e^{-\alpha n/N^2} \le \|K^n - \pi_N\|_{\mathrm{TV}}",
     sizes=[(8, 16, 32, 64)],
 )
 def _lower_exponential_starts_at_one(sizes: tuple[int, ...]) -> em.Claims:
@@ -241,7 +241,7 @@ def _lower_exponential_starts_at_one(sizes: tuple[int, ...]) -> em.Claims:
 
 @em.statement(
     "essay-6.2-start-free",
-    formula=r"\|K^n(0,\cdot) - \pi_N\|_{TV} = \|K^n(x,\cdot) - \pi_N\|_{TV}",
+    formula=r"\|K^n(0,\cdot) - \pi_N\|_{\mathrm{TV}} = \|K^n(x,\cdot) - \pi_N\|_{\mathrm{TV}}",
     N=_MODULI,
 )
 def every_start_is_the_worst(N: int) -> em.Claims:

@@ -201,11 +201,14 @@ def spin_follows_its_neighbours(graph: Any, beta: Any) -> em.Claims:
 
 @em.statement(
     "lpw-eq-3.11",
+    "lpw-sec-15.0",
     formula=r"P(\sigma,\sigma') = \frac{1}{|V|} \sum_{w \in V}"
     r" \frac{\mathbf{1}\{\sigma = \sigma' \text{ off } w\}}{1 + e^{-2\beta\sigma'(w) S(\sigma,w)}},"
     r" \qquad \mu(\sigma) P(\sigma,\sigma') = \mu(\sigma') P(\sigma',\sigma)",
     over=small_graphs,
-    q=em.by_effort(["2"], ["1", "7/5", "9"], ["1", "101/100", "7/5", "2", "9", "1000"]),
+    q=em.by_effort(
+        ["2"], ["1/4", "1", "7/5", "9"], ["1/4", "1", "101/100", "7/5", "2", "9", "1000"]
+    ),
 )
 def ising_glauber_matrix(graph: Any, q: Fraction) -> em.Claims:
     """The matrix of Glauber dynamics for the Ising model is reversible for the Gibbs law."""
@@ -217,6 +220,9 @@ def ising_glauber_matrix(graph: Any, q: Fraction) -> em.Claims:
     states = list(product((-1, 1), repeat=len(graph)))
     chain = updating(states, spin)
     yield em.equal(em.families.ising_glauber(graph, em.log(q) / 2), chain, "matrix")
+    for x, w in product(states, range(len(graph))):
+        lean = em.tanh(em.log(q) / 2 * _neighbour_sum(graph, x, w))
+        yield em.equal(spin(x, w)[1], (1 + lean) / 2, "chance of a plus", sigma=x, w=w)
     edges = nx.convert_node_labels_to_integers(graph).edges
     gibbs = normalized({x: q ** sum(x[v] == x[w] for v, w in edges) for x in states})
     steps = path_law(chain, gibbs, 1)

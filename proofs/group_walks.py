@@ -3,34 +3,25 @@
 import random
 from collections import Counter
 from functools import cache
-from itertools import permutations
 
 import exactmix as em
 
 from .by_hand import advanced, backwards, image, normalized, path_law, uniform
+from .groups import DIHEDRAL, Group, cyclic, inverse, symmetric
 from .instances import TIMES, Law
-
-Permutation = tuple[int, ...]
-Group = tuple[Permutation, ...]
-
-
-def _inverse(g: Permutation) -> Permutation:
-    return tuple(map(g.index, range(len(g))))
 
 
 @cache
 def step_laws(effort: str) -> dict[str, tuple[Group, Law]]:
     """Permutation groups, identity first, with steps that may be symmetric, and may generate."""
-    groups = {f"S{n}": tuple(permutations(range(n))) for n in (2, 3, 4)}
-    groups["Z6"] = tuple(tuple((k + i) % 6 for i in range(6)) for k in range(6))
-    groups["D4"] = tuple(g for g in groups["S4"] if (g[0] - g[2]) % 2 == 0)
+    groups = {f"S{n}": symmetric(n) for n in (2, 3, 4)} | {"Z6": cyclic(6), "D4": DIHEDRAL}
     found = {}
     for name, group in groups.items():
         for seed in range(em.by_effort(2, 4, 40)(effort)):
             draw = random.Random(f"{name} {seed}")
             weights = Counter({g: draw.randint(1, 5) for g in draw.choices(group, k=1 + seed % 4)})
             if seed % 3 == 2:
-                weights += Counter({_inverse(g): weight for g, weight in weights.items()})
+                weights += Counter({inverse(g): weight for g, weight in weights.items()})
             found[f"step law {seed + 1} on {name}"] = (group, normalized(weights))
     return found
 
@@ -46,7 +37,7 @@ def _walk(group: Group, mu: Law) -> em.Chain:
 )
 def reversed_walk_takes_inverse_steps(group: Group, mu: Law) -> em.Claims:
     """The time reversal of a walk on a group is the walk with the inverse steps."""
-    walk, inverted = _walk(group, mu), _walk(group, image(mu, _inverse))
+    walk, inverted = _walk(group, mu), _walk(group, image(mu, inverse))
     reversed_steps = backwards(path_law(walk, uniform(group), 1))
     yield em.equal(reversed_steps, path_law(inverted, uniform(group), 1), "from the uniform law")
     if em.is_irreducible(walk):
@@ -64,7 +55,7 @@ def reversed_walk_mixes_equally_fast(group: Group, mu: Law, t: int) -> em.Claims
     """A walk on a group and its reversal are equally far from uniform at every time."""
     forward, backward = (
         em.total_variation(em.distribution(_walk(group, steps), t, group[0]), uniform(group))
-        for steps in (mu, image(mu, _inverse))
+        for steps in (mu, image(mu, inverse))
     )
     yield em.equal(forward, backward)
 
@@ -106,7 +97,7 @@ def group_walk_is_irreducible_if_its_steps_generate(group: Group, mu: Law) -> em
 )
 def group_walk_is_reversible_if_its_steps_are_symmetric(group: Group, mu: Law) -> em.Claims:
     """A walk on a group is reversible exactly when each step is as likely as its inverse."""
-    walk, symmetric = _walk(group, mu), mu == image(mu, _inverse)
+    walk, is_even = _walk(group, mu), mu == image(mu, inverse)
     steps = path_law(walk, uniform(group), 1)
-    yield em.equal(steps == backwards(steps), symmetric, "for the uniform law")
-    yield em.equal(em.is_reversible(walk), symmetric, "for any law")
+    yield em.equal(steps == backwards(steps), is_even, "for the uniform law")
+    yield em.equal(em.is_reversible(walk), is_even, "for any law")

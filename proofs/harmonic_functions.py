@@ -17,7 +17,8 @@ def _average_after_a_step(chain: em.Chain, f: Any, x: Any) -> Any:
 
 @em.statement(
     "lpw-lem-1.16",
-    formula=r"Ph = h \implies h \text{ is constant}, \qquad \operatorname{rank}(I - P) = N - 1",
+    "lpw-lem-12.1b",
+    formula=r"Ph = h \implies h \text{ is constant}, \qquad \mathrm{rank}(I - P) = N - 1",
     requires=[em.is_irreducible],
     over=chains,
     max_states=60,
@@ -70,12 +71,13 @@ def _hitting_time_by_renewal(chain: em.Chain, x: Any, target: set[Any]) -> Any:
 
 @em.statement(
     "lpw-exer-1.15",
-    formula=r"f(x) = \mathbf{E}_x \tau_A \iff f = 0 \text{ on } A,\ f = 1 + Pf \text{ off } A",
+    formula=r"f(x) = \mathbf{E}_x \tau_A \iff f = 0 \text{ on } A,\ f = 1 + Pf \text{ off } A"
+    r" \qquad (\mathbf{P}_x\{\tau_A < \infty\} = 1 \text{ for all } x)",
     over=chains,
     max_states=30,
 )
 def hitting_times_solve_the_first_step_equations(chain: em.Chain) -> em.Claims:
-    """If a set can be reached from everywhere, its first-step equations fix its hitting times."""
+    """If every state can reach the set A, the first-step equations fix its hitting times."""
     states = chain.states
     middle = chain.size // 2
     for target in ({states[0]}, {states[-1]}, {states[0], states[-1]}, set(states[middle:])):

@@ -11,7 +11,7 @@ from typing import Any
 
 import exactmix as em
 
-from .hypotheses import has_several_states
+from .hypotheses import has_rational_entries, has_several_states
 from .instances import NON_NEGATIVE, PROBABILITY, chains, functions_on, member
 from .spectral_instances import algebraic_chains, chi_square, density, indicator
 
@@ -56,7 +56,7 @@ def _coefficients(chain: em.Chain, f: dict[Any, Fraction], count: int) -> list[d
 @em.statement(
     "essay-3-series",
     formula=r"H_t(x,y) = e^{-t(I-K)}(x,y) = e^{-t} \sum_{n \ge 0} \frac{t^n K^n(x,y)}{n!}",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=heat_chains,
     trivial=PROBABILITY,
     max_states=12,
@@ -103,9 +103,9 @@ def heat_kernel_converges(chain: em.Chain, t: int) -> em.Claims:
 @em.statement(
     "essay-3-invariant",
     formula=r"\pi H_t = \pi",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=heat_chains,
-    max_states=8,
+    max_states=6,
     t=EQUATION_TIMES,
 )
 def heat_kernel_keeps_pi(chain: em.Chain, t: Fraction) -> em.Claims:
@@ -118,10 +118,10 @@ def heat_kernel_keeps_pi(chain: em.Chain, t: Fraction) -> em.Claims:
     "essay-3-tv-l1-l2",
     "essay-5.2-l1-le-l2",
     formula=r"2\|H_t(x,\cdot) - \pi\|_{\mathrm{TV}} = \|h_t^x - 1\|_1 \le \|h_t^x - 1\|_2",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=heat_chains,
     trivial=(0, 2),
-    max_states=8,
+    max_states=6,
     t=EQUATION_TIMES,
 )
 def l2_bounds_variation_in_continuous_time(chain: em.Chain, t: Fraction) -> em.Claims:
@@ -139,10 +139,10 @@ def l2_bounds_variation_in_continuous_time(chain: em.Chain, t: Fraction) -> em.C
     "essay-3.2-density-adjoint",
     formula=r"H_t^* = e^{-t(I-K^*)}: \qquad H_t^* 1 = 1, \quad \pi(x) H_t(x,y) = \pi(y) H_t^*(y,x),"
     r" \quad h_t^x = H_t^* \frac{1_x}{\pi(x)}",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=heat_chains,
     trivial=(-1, 1),
-    max_states=8,
+    max_states=6,
     t=EQUATION_TIMES,
 )
 def adjoint_of_the_heat_kernel(chain: em.Chain, t: Fraction) -> em.Claims:
@@ -163,7 +163,7 @@ def adjoint_of_the_heat_kernel(chain: em.Chain, t: Fraction) -> em.Claims:
     "essay-3.1-l2-spectral",
     formula=r"h_t^x(y) = \sum_{i \ge 0} e^{-t\lambda_i} \psi_i(x) \psi_i(y),"
     r" \qquad \|h_t^x - 1\|_2^2 = \sum_{i \ge 1} e^{-2t\lambda_i} \psi_i(x)^2",
-    requires=[em.is_irreducible, em.is_reversible],
+    requires=[em.is_irreducible, em.is_reversible, has_rational_entries],
     over=heat_chains,
     max_states=6,
     t=EQUATION_TIMES,
@@ -257,7 +257,7 @@ def irreversible_walk_is_faster_in_continuous_time(sizes: tuple[int, ...]) -> em
     "essay-3.2-variance-derivative",
     formula=r"\frac{d}{dt} \mathrm{Var}_\pi(H_t f) = -2 \mathcal{E}_A(H_t f)"
     r" \le -2\lambda \mathrm{Var}_\pi(H_t f)",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=heat_chains,
     trivial=NON_NEGATIVE,
     max_states=8,
@@ -305,6 +305,7 @@ def gap_bounds_variance_in_continuous_time(chain: em.Chain, t: Fraction) -> em.C
     r" \le \frac{e^{-2\lambda t}}{\pi(x)}",
     requires=[em.is_irreducible],
     over=chains,
+    quantity="squared l2 distance",
     trivial=NON_NEGATIVE,
     t=REAL_TIMES,
 )

@@ -1,19 +1,17 @@
 """Hitting times."""
 
-from functools import cache
 from itertools import combinations, permutations
 from typing import Any
 
 import exactmix as em
 
-from .instances import NON_NEGATIVE, chains, graph_walks, networks
+from .by_hand import resistances
+from .instances import NON_NEGATIVE, chains, chains_made_lazy, networks
 
 
-@cache
-def lazy_versions(effort: str) -> dict[str, em.Chain]:
-    """The shared chains, and the lazy walks on all the networks."""
-    walks = graph_walks(effort).items()
-    return {f"lazy {name}": em.lazy(walk) for name, walk in walks} | chains(effort)
+def _times_by_target(chain: em.Chain) -> dict[tuple[Any, Any], Any]:
+    """One system for each target. A single inverse would have these identities built in."""
+    return {(x, y): t for y in chain.states for x, t in em.hitting_times(chain, {y}).items()}
 
 
 @em.statement(
@@ -24,7 +22,7 @@ def lazy_versions(effort: str) -> dict[str, em.Chain]:
 )
 def random_target_is_equally_far_from_every_start(chain: em.Chain) -> em.Claims:
     """The mean time to hit a state drawn from the stationary law does not depend on the start."""
-    pi, times = em.stationary(chain), em.hitting_time_matrix(chain)
+    pi, times = em.stationary(chain), _times_by_target(chain)
     first, *others = (sum(pi[y] * times[x, y] for y in chain.states) for x in chain.states)
     for x, mean in zip(chain.states[1:], others):
         yield em.equal(mean, first, x=x)
@@ -38,9 +36,11 @@ def random_target_is_equally_far_from_every_start(chain: em.Chain) -> em.Claims:
 def commute_time_is_resistance_times_conductance(graph: Any, chain: em.Chain) -> em.Claims:
     """A round trip takes the effective resistance times the total conductance, on average."""
     total = sum(edge.get("weight", 1) for x in graph for edge in graph[x].values())
+    resistance = resistances(graph)
     for a, b in combinations(graph, 2):
         round_trip = em.hitting_time(chain, a, b) + em.hitting_time(chain, b, a)
-        yield em.equal(round_trip, total * em.effective_resistance(graph, a, b), a=a, b=b)
+        yield em.equal(round_trip, total * resistance[a, b], a=a, b=b)
+        yield em.equal(em.effective_resistance(graph, a, b), resistance[a, b], "network", a=a, b=b)
 
 
 def _times_from_stationarity(chain: em.Chain) -> dict[Any, Any]:
@@ -54,6 +54,7 @@ def _times_from_stationarity(chain: em.Chain) -> dict[Any, Any]:
     formula=r"\max_y \mathbf{E}_\pi \tau_y \le t_{\mathrm{hit}} \le 2 \max_y \mathbf{E}_\pi \tau_y",
     requires=[em.is_irreducible],
     over=chains,
+    quantity="largest hitting time",
     trivial=NON_NEGATIVE,
 )
 def worst_start_at_most_doubles_the_hitting_time(chain: em.Chain) -> em.Claims:
@@ -73,7 +74,7 @@ def worst_start_at_most_doubles_the_hitting_time(chain: em.Chain) -> em.Claims:
 )
 def a_tour_takes_as_long_both_ways(chain: em.Chain) -> em.Claims:
     """A reversible chain tours three states as fast in one direction as in the other."""
-    h = em.hitting_time_matrix(chain)
+    h = _times_by_target(chain)
     for a, b, c in combinations(chain.states, 3):
         yield em.equal(h[a, b] + h[b, c] + h[c, a], h[a, c] + h[c, b] + h[b, a], a=a, b=b, c=c)
 
@@ -88,7 +89,7 @@ def a_tour_takes_as_long_both_ways(chain: em.Chain) -> em.Claims:
 )
 def a_detour_is_never_faster(chain: em.Chain) -> em.Claims:
     """Hitting times obey the triangle inequality."""
-    h = em.hitting_time_matrix(chain)
+    h = _times_by_target(chain)
     for a, b, c in permutations(chain.states, 3):
         yield em.at_most(h[a, c], h[a, b] + h[b, c], a=a, b=b, c=c)
 
@@ -116,16 +117,18 @@ def fundamental_matrix_holds_the_hitting_times(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "tmix-vs-thit",
-    formula=r"t_{\mathrm{mix}} \le 2 \max_y \mathbf{E}_\pi \tau_y + 1 \le 2 t_{\mathrm{hit}} + 1",
+    formula=r"t_{\mathrm{mix}} \le 2 \max_y \mathbf{E}_\pi \tau_y + 1, \qquad"
+    r" t_{\mathrm{mix}} \le 2 t_{\mathrm{hit}} + 1",
     requires=[em.is_irreducible, em.is_reversible, em.is_lazy],
-    over=lazy_versions,
+    over=chains_made_lazy,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
 )
 def hitting_times_bound_mixing(chain: em.Chain) -> em.Claims:
     """A lazy reversible chain mixes within about twice its largest hitting time."""
     time, typical = em.mixing_time(chain), max(_times_from_stationarity(chain).values())
     yield em.at_most(time, 2 * typical + 1, "stationary start")
-    yield em.at_most(2 * typical + 1, 2 * em.largest_hitting_time(chain) + 1, "worst start")
+    yield em.at_most(time, 2 * em.largest_hitting_time(chain) + 1, "worst start")
 
 
 @em.statement(
@@ -138,9 +141,10 @@ def hitting_times_bound_mixing(chain: em.Chain) -> em.Claims:
 )
 def eigentime_identity(chain: em.Chain) -> em.Claims:
     """The time to hit a stationary target is a sum over the eigenvalues, reversible or not."""
-    pi, times = em.stationary(chain), em.hitting_time_matrix(chain)
+    pi, times = em.stationary(chain), _times_by_target(chain)
     mean = sum(pi[y] * times[chain.states[0], y] for y in chain.states)
     spectrum = em.eigenvalues(chain).items()
+    yield em.equal(em.kemeny_constant(chain), mean, "Kemeny's constant")
     yield em.equal(mean, sum(m / (1 - value) for value, m in spectrum if value != 1), "eigenvalues")
     # The determinant is (z - 1) g(z), so its derivatives at 1 are g(1) and 2 g'(1).
     slope = em.characteristic_polynomial(chain).as_poly().diff()

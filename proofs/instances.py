@@ -197,6 +197,17 @@ def chains(effort: str) -> dict[str, em.Chain]:
     return {name: chain for pool in pools for name, chain in pool(effort).items()}
 
 
+@cache
+def chains_made_lazy(effort: str) -> dict[str, em.Chain]:
+    """The shared chains, made lazy where they are not."""
+    return {
+        name if em.is_lazy(chain) else f"{name}, made lazy": (
+            chain if em.is_lazy(chain) else em.lazy(chain)
+        )
+        for name, chain in chains(effort).items()
+    }
+
+
 def _law(states: Iterable[Any], weights: Iterable[int]) -> Law:
     weighted = dict(zip(states, weights))
     total = sum(weighted.values())

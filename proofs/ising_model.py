@@ -14,6 +14,7 @@ import sympy
 
 import exactmix as em
 
+from .by_hand import changed, coupon_bound, largest_degree
 from .instances import EPSILONS, NON_NEGATIVE, PROBABILITY, graphs
 
 Spins = tuple[int, ...]
@@ -52,30 +53,18 @@ def _mean_field(n: int, alpha: Fraction) -> em.Chain:
     return em.listed(em.families.ising_glauber(nx.complete_graph(n), alpha / n))
 
 
-def _with_spin(spins: Spins, site: int, value: int) -> Spins:
-    return (*spins[:site], value, *spins[site + 1 :])
-
-
 def _neighbouring_pairs(chain: em.Chain) -> Iterator[tuple[Spins, Spins, int]]:
     """Each configuration beside the one with a single spin raised, and the site of that spin."""
     for low in chain.states:
-        yield from ((low, _with_spin(low, v, 1), v) for v, spin in enumerate(low) if spin < 0)
-
-
-def _largest_degree(graph: Any) -> int:
-    return int(max(degree for _, degree in graph.degree))
+        yield from ((low, changed(low, v, 1), v) for v, spin in enumerate(low) if spin < 0)
 
 
 def _rate(graph: Any, q: Fraction) -> Any:
-    return 1 - _largest_degree(graph) * _tanh(q, 1)
+    return 1 - largest_degree(graph) * _tanh(q, 1)
 
 
 def _even_rate(graph: Any, q: Fraction) -> Any:
-    return 1 - _largest_degree(graph) * _tanh(q, 2) / 2
-
-
-def _path_coupling_time(n: int, eps: Fraction, rate: Any) -> Any:
-    return n * em.log(n / eps) / rate
+    return 1 - largest_degree(graph) * _tanh(q, 2) / 2
 
 
 def has_even_degrees(graph: Any) -> bool:
@@ -91,35 +80,6 @@ def has_positive_even_rate(graph: Any, q: Fraction) -> bool:
 
 
 @em.statement(
-    "lpw-sec-15.0",
-    formula=r"p(\sigma, v) = \frac{1 + \tanh(\beta S(\sigma, v))}{2}, \qquad"
-    r" \pi(\sigma) \propto e^{\beta \sum_{v \sim w} \sigma(v) \sigma(w)}, \qquad"
-    r" \pi(\sigma) P(\sigma, \tau) = \pi(\tau) P(\tau, \sigma)",
-    over=_spin_graphs,
-    q=em.by_effort(["3/2"], ["1/4", "3/2"], ["1/4", "1", "3/2", "9"]),
-)
-def glauber_dynamics_balance_the_gibbs_law(graph: Any, q: Fraction) -> em.Claims:
-    """Redrawing a uniform spin from the sum of its neighbours is reversible for the Gibbs law."""
-    chain, n = _glauber(graph, q), len(graph)
-
-    def step(spins: Spins) -> Iterator[tuple[Spins, Any]]:
-        for v in graph:
-            lean = _tanh(q, sum(spins[w] for w in graph[v]))
-            yield from ((_with_spin(spins, v, s), (1 + s * lean) / (2 * n)) for s in (-1, 1))
-
-    displayed = em.Chain.from_states(chain.states, step)
-    yield em.equal(chain, displayed, "matrix")
-    energies = {x: sum(x[v] * x[w] for v, w in graph.edges) for x in chain.states}
-    top = max(energies.values())
-    weights = {x: em.exp(_beta(q) * (energy - top)) for x, energy in energies.items()}
-    total = sum(weights.values())
-    yield em.equal(em.stationary(chain), {x: w / total for x, w in weights.items()}, "Gibbs law")
-    for x, y, _ in _neighbouring_pairs(chain):
-        flows = weights[x] * displayed[x, y], weights[y] * displayed[y, x]
-        yield em.equal(*flows, "balance", x=x, y=y)
-
-
-@em.statement(
     "lpw-thm-15.1a",
     formula=r"c = 1 - \Delta \tanh\beta > 0: \qquad t_{\mathrm{mix}}(\varepsilon) \le"
     r" \left\lceil \frac{n \log(n/\varepsilon)}{c} \right\rceil",
@@ -131,9 +91,9 @@ def glauber_dynamics_balance_the_gibbs_law(graph: Any, q: Fraction) -> em.Claims
 )
 def high_temperature_mixes_fast(graph: Any, q: Fraction, eps: Fraction) -> em.Claims:
     """Glauber dynamics mix in order n log n steps at high temperature, as when beta < 1/degree."""
-    bound = math.ceil(_path_coupling_time(len(graph), eps, _rate(graph, q)))
+    bound = math.ceil(coupon_bound(len(graph), eps) / _rate(graph, q))
     yield em.at_most(em.mixing_time(_glauber(graph, q), eps), bound)
-    if degree := _largest_degree(graph):
+    if degree := largest_degree(graph):
         yield em.less_than(degree * em.tanh(Fraction(1, degree)), 1, "at beta = 1/degree")
 
 
@@ -149,7 +109,7 @@ def high_temperature_mixes_fast(graph: Any, q: Fraction, eps: Fraction) -> em.Cl
 )
 def even_degrees_mix_fast_for_longer(graph: Any, q: Fraction, eps: Fraction) -> em.Claims:
     """If every degree is even, fast mixing reaches to a lower temperature."""
-    bound = math.ceil(_path_coupling_time(len(graph), eps, _even_rate(graph, q)))
+    bound = math.ceil(coupon_bound(len(graph), eps) / _even_rate(graph, q))
     yield em.at_most(em.mixing_time(_glauber(graph, q), eps), bound)
 
 
@@ -210,7 +170,7 @@ def one_neighbour_has_bounded_influence(graph: Any, q: Fraction) -> em.Claims:
     for x, y, v in _neighbouring_pairs(chain):
         # The chance does not depend on the spin at w, so a flip upwards shows it.
         for w in (w for w in graph[v] if x[w] < 0):
-            gain = chain[y, _with_spin(y, w, 1)] - chain[x, _with_spin(x, w, 1)]
+            gain = chain[y, changed(y, w, 1)] - chain[x, changed(x, w, 1)]
             yield em.at_most(len(graph) * gain, _tanh(q, 1), x=x, v=v, w=w)
 
 
@@ -225,7 +185,7 @@ def one_neighbour_has_bounded_influence(graph: Any, q: Fraction) -> em.Claims:
 )
 def complete_graph_mixes_fast_when_hot(n: int, alpha: Fraction, eps: Fraction) -> em.Claims:
     """Above the critical temperature, the model on the complete graph mixes in order n log n."""
-    bound = math.ceil(_path_coupling_time(n, eps, 1 - alpha))
+    bound = math.ceil(coupon_bound(n, eps) / (1 - alpha))
     yield em.at_most(em.mixing_time(_mean_field(n, alpha), eps), bound)
 
 
@@ -238,7 +198,7 @@ def complete_graph_mixes_fast_when_hot(n: int, alpha: Fraction, eps: Fraction) -
 )
 def _without_rounding_up(n: int, alpha: Fraction, eps: Fraction) -> em.Claims:
     """The book drops the ceiling, which a single spin needs."""
-    bound = _path_coupling_time(n, eps, 1 - alpha)
+    bound = coupon_bound(n, eps) / (1 - alpha)
     yield em.at_most(em.mixing_time(_mean_field(n, alpha), eps), bound)
 
 
@@ -346,7 +306,7 @@ def ising_cycle_mixes_in_n_log_n(n: int, q: Fraction, eps: Fraction) -> em.Claim
     # Wilson's method, with the magnetisation, makes the book's o(1) explicit.
     lower = em.log(c * n * (1 - eps) / (8 * eps)) / (-2 * em.log(1 - c / n))
     yield em.at_least(time, lower, "lower")
-    yield em.at_most(time, math.ceil(_path_coupling_time(n, eps, c)), "upper")
+    yield em.at_most(time, math.ceil(coupon_bound(n, eps) / c), "upper")
 
 
 @em.statement(

@@ -9,7 +9,7 @@ import networkx as nx
 
 import exactmix as em
 
-from .by_hand import advanced, image, laws_until, normalized
+from .by_hand import advanced, image, largest_degree, laws_until, normalized
 from .hypotheses import has_several_states, is_ergodic
 from .instances import (
     EPSILONS,
@@ -48,16 +48,13 @@ def regular_graphs(effort: str) -> dict[str, Any]:
     }
 
 
-def is_regular_graph(graph: Any) -> bool:
-    return bool(nx.is_regular(graph))
-
-
 @em.statement(
     "lpw-eq-7.2",
     formula=r"t_{\mathrm{mix}}(\varepsilon)"
     r" \ge \frac{\log(|\Omega|(1 - \varepsilon))}{\log \Delta}",
     requires=[is_ergodic, em.is_doubly_stochastic, has_several_states],
     over=spread_out_chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     eps=["1/2", "1/4", "1/10"],
 )
@@ -71,14 +68,14 @@ def counting_bound(chain: em.Chain, eps: Fraction) -> em.Claims:
 @em.statement(
     "lpw-ex-7.1",
     formula=r"t_{\mathrm{mix}}(\varepsilon) \ge \frac{\log(|V|(1 - \varepsilon))}{\log d}",
-    requires=[is_regular_graph, is_ergodic],
+    requires=[nx.is_regular, is_ergodic],
     over=regular_graphs,
     trivial=NON_NEGATIVE,
     eps=["1/2", "1/4", "1/10"],
 )
 def counting_bound_on_a_regular_graph(graph: Any, chain: em.Chain, eps: Fraction) -> em.Claims:
     """The walk on a d-regular graph needs about the base-d logarithm of its size to mix."""
-    degree = max(map(len, graph.adj.values()))
+    degree = largest_degree(graph)
     yield em.at_least(em.mixing_time(chain, eps), em.log(len(graph) * (1 - eps), degree))
 
 
@@ -88,6 +85,7 @@ def counting_bound_on_a_regular_graph(graph: Any, chain: em.Chain, eps: Fraction
     r" t_{\mathrm{mix}}(\varepsilon) \ge L/2 \quad (\varepsilon < 1/2)",
     requires=[is_ergodic, has_several_states],
     over=spread_out_chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
 )
 def diameter_bound(chain: em.Chain) -> em.Claims:
@@ -150,6 +148,7 @@ def _laziness_doubles_the_bottleneck_ratio(graph: Any, chain: em.Chain) -> em.Cl
     formula=r"t_{\mathrm{mix}} \ge \frac{1}{4 \Phi_\star}",
     requires=[is_ergodic, has_several_states],
     over=spread_out_chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
 )
 def bottleneck_bound(chain: em.Chain) -> em.Claims:
@@ -277,6 +276,7 @@ def a_statistic_brings_two_laws_closer(mu: Law, nu: Law) -> em.Claims:
     r" \qquad R = \max_y \mathbf{E}_y (f(X_1) - f(y))^2",
     requires=[is_ergodic],
     over=spread_out_chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     max_states=20,
     eps=EPSILONS,

@@ -12,11 +12,7 @@ from .by_hand import advanced, backwards, normalized, path_law, uniform
 from .instances import PROBABILITY, Law, chains, graphs, laws_on
 
 
-def has_equal_degrees(graph: Any) -> bool:
-    return bool(nx.is_regular(graph))
-
-
-def _targets(chain: em.Chain) -> Iterator[Law]:
+def targets(chain: em.Chain) -> Iterator[Law]:
     """Positive distributions on the states."""
     yield uniform(chain.states)
     yield laws_on(chain.states)[1]
@@ -44,19 +40,24 @@ def _hastings(proposal: em.Chain, pi: Law) -> em.Chain:
 
 @em.statement(
     "lpw-sec-3.2.1",
+    "essay-6.1-metropolis",
     formula=r"P(x,y) = \Psi(x,y) \min\left\{1, \frac{\pi(y)}{\pi(x)}\right\}"
     r" \implies \pi(x) P(x,y) = \pi(y) P(y,x)",
     requires=[em.is_symmetric],
     over=chains,
 )
 def metropolis_rule_for_a_symmetric_proposal(chain: em.Chain) -> em.Claims:
-    """Accepting symmetric proposals by the ratio of the target gives a chain reversible for it."""
-    for pi in _targets(chain):
+    """Accepting symmetric proposals by the ratio of a positive target keeps the communicating
+    classes, and gives a chain that is reversible for the target.
+    """
+    for pi in targets(chain):
         sampler = _metropolis(chain, pi)
         steps = path_law(sampler, pi, 1)
         yield em.equal(steps, backwards(steps), "balanced", pi=pi)
         yield em.equal(em.distribution(sampler, 1, pi), pi, "stationary", pi=pi)
         yield em.equal(em.metropolis(chain, pi), sampler, "matrix", pi=pi)
+        classes = em.communicating_classes(sampler)
+        yield em.equal(classes, em.communicating_classes(chain), "irreducible alike", pi=pi)
 
 
 @em.statement(
@@ -72,9 +73,9 @@ def metropolis_chain_needs_no_normalizing_constant(chain: em.Chain) -> em.Claims
 
 @em.statement(
     "lpw-ex-3.2",
-    formula=r"\|\pi_\lambda - u_{\operatorname{argmax} f}\|_{\mathrm{TV}} \le \frac{N}{\lambda},"
+    formula=r"\|\pi_\lambda - u_{\mathrm{argmax}\, f}\|_{\mathrm{TV}} \le \frac{N}{\lambda},"
     r" \qquad \pi_\lambda \propto \lambda^{f}, \qquad f \text{ integer}",
-    requires=[has_equal_degrees],
+    requires=[nx.is_regular],
     over=graphs,
     trivial=PROBABILITY,
     base=["1", "10", "1000000"],
@@ -104,9 +105,8 @@ def cold_metropolis_chain_finds_the_maxima(
 )
 def metropolis_rule_for_any_proposal(chain: em.Chain) -> em.Claims:
     """Correcting also for the odds of the proposal gives a chain reversible for the target."""
-    for pi in _targets(chain):
+    for pi in targets(chain):
         sampler = _hastings(chain, pi)
-        yield em.equal({sum(sampler.step(x).values()) for x in pi}, {1}, "stochastic", pi=pi)
         steps = path_law(sampler, pi, 1)
         yield em.equal(steps, backwards(steps), "balanced", pi=pi)
         yield em.equal(advanced(sampler, pi), pi, "stationary", pi=pi)

@@ -12,6 +12,7 @@ import networkx as nx
 import exactmix as em
 
 from .instances import PROBABILITY, chains, member
+from .metropolis_chains import targets
 
 Ints = tuple[int, ...]
 
@@ -19,35 +20,6 @@ _DIMENSIONS = em.by_effort([1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5, 6])
 _UP_TO_ONE = em.by_effort(["1/2", "1"], ["1/4", "2/3", "1"], ["1/100", "1/4", "2/3", "9/10", "1"])
 _DECKS = em.by_effort([2, 3], [2, 3, 4], [2, 3, 4, 5])
 _ANY_THETA = em.by_effort(["1/2"], ["1/2", "1", "2"], ["1/10", "1/2", "1", "2"])
-
-
-def _targets(chain: em.Chain) -> Iterator[list[int]]:
-    """Positive weights: uniform, all different, and with ties."""
-    places = range(chain.size)
-    yield from ([1 for _ in places], [k + 1 for k in places], [1 + k * k % 3 for k in places])
-
-
-@em.statement(
-    "essay-6.1-metropolis",
-    formula=r"M(x,y) = K(x,y) \min\left\{1, \frac{\pi(y)}{\pi(x)}\right\} \text{ for } x \ne y,"
-    r" \qquad \pi(x) M(x,y) = \pi(y) M(y,x)",
-    requires=[em.is_irreducible, em.is_symmetric],
-    over=chains,
-    max_states=100,
-)
-def metropolis_chain_has_its_target(chain: em.Chain) -> em.Claims:
-    """Filtering a symmetric chain gives an irreducible chain that is reversible for the target."""
-    for weights in _targets(chain):
-        w = dict(zip(chain.states, weights))
-        rows = {x: {y: chain[x, y] * min(1, Fraction(w[y], w[x])) for y in w} for x in w}
-        for x, row in rows.items():
-            row[x] += sum(chain[x, z] * (1 - Fraction(w[z], w[x])) for z in w if w[z] < w[x])
-        filtered = em.metropolis(chain, weights)
-        yield em.equal(filtered, rows, "kernel", weights=weights)
-        yield em.equal(em.is_irreducible(filtered), True, "irreducible", weights=weights)
-        yield em.equal(em.is_reversible(filtered), True, "reversible", weights=weights)
-        target = [Fraction(weight, sum(weights)) for weight in weights]
-        yield em.equal(em.stationary(filtered), target, "target", weights=weights)
 
 
 @em.statement(
@@ -58,9 +30,9 @@ def metropolis_chain_has_its_target(chain: em.Chain) -> em.Claims:
 )
 def rejections_make_metropolis_aperiodic(chain: em.Chain) -> em.Claims:
     """The Metropolis chain is periodic only if the base chain is and the target is uniform."""
-    for weights in _targets(chain):
-        expected = len(set(weights)) > 1 or em.is_aperiodic(chain)
-        yield em.equal(em.is_aperiodic(em.metropolis(chain, weights)), expected, weights=weights)
+    for pi in targets(chain):
+        expected = len(set(pi.values())) > 1 or em.is_aperiodic(chain)
+        yield em.equal(em.is_aperiodic(em.metropolis(chain, pi)), expected, pi=pi)
 
 
 @rejections_make_metropolis_aperiodic.as_printed(
@@ -178,7 +150,8 @@ def number_of_ones_is_a_markov_chain(n: int, theta: Fraction) -> em.Claims:
 
 @em.statement(
     "essay-6.1-cube-tv",
-    formula=r"\|M^n(0,\cdot) - \pi_\theta\|_{TV} = \|m^n(0,\cdot) - \mu_\theta\|_{TV}",
+    formula=r"\|M^n(0,\cdot) - \pi_\theta\|_{\mathrm{TV}}"
+    r" = \|m^n(0,\cdot) - \mu_\theta\|_{\mathrm{TV}}",
     n=_DIMENSIONS,
     theta=_UP_TO_ONE,
 )
@@ -194,7 +167,8 @@ def starts_after_time_zero(n: int, theta: Fraction, c: Fraction) -> bool:
 
 @em.statement(
     "essay-eq-21",
-    formula=r"4\|M^n(0,\cdot) - \pi_\theta\|_{TV}^2 \le \sum_{j=1}^{N} \binom{N}{j} \theta^j"
+    formula=r"4\|M^n(0,\cdot) - \pi_\theta\|_{\mathrm{TV}}^2"
+    r" \le \sum_{j=1}^{N} \binom{N}{j} \theta^j"
     r" \Big(1 - \frac{j(1+\theta)}{N}\Big)^{2n} \le e^{e^{-c}} - 1 + r, \quad"
     r" n = \left\lceil \frac{N(\ln N\theta + c)}{2(1+\theta)} \right\rceil, \quad"
     r" r = (1+\theta)\,\theta^{(c + \ln\theta)/(1+\theta)} \le 1, \quad \theta < 1",
@@ -219,7 +193,8 @@ def metropolis_mixes_on_the_cube(n: int, theta: Fraction, c: Fraction) -> em.Cla
 
 @metropolis_mixes_on_the_cube.as_printed(
     kind="substance",
-    formula=r"\|M^n(0,\cdot) - \pi_\theta\|_{TV} \le f(\theta, c) \to 0 \text{ for every } \theta",
+    formula=r"\|M^n(0,\cdot) - \pi_\theta\|_{\mathrm{TV}}"
+    r" \le f(\theta, c) \to 0 \text{ for every } \theta",
     n=[8],
 )
 def _mixes_for_every_theta(n: int) -> em.Claims:
@@ -232,7 +207,7 @@ def _mixes_for_every_theta(n: int) -> em.Claims:
 
 @em.statement(
     "essay-6.1-cube-lower",
-    formula=r"\lim_{N \to \infty} \|M^n(0,\cdot) - \pi_\theta\|_{TV} > 0, \qquad"
+    formula=r"\lim_{N \to \infty} \|M^n(0,\cdot) - \pi_\theta\|_{\mathrm{TV}} > 0, \qquad"
     r" n = \left\lceil \frac{N(\ln N\theta - c)}{2(1+\theta)} \right\rceil",
     trivial=PROBABILITY,
     theta=["1/4", "1/2", "9/10"],

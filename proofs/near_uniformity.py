@@ -4,12 +4,13 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import product
 from typing import Any
 
 import exactmix as em
 
 from .by_hand import normalized, uniform
+from .groups import Group, groups
 from .instances import PROBABILITY, laws_on
 
 Ints = tuple[int, ...]
@@ -22,20 +23,14 @@ def from_uniform(masses: Mapping[int, Any], size: int) -> Any:
     return em.total_variation(normalized(masses), uniform(range(size)))
 
 
-def _groups(effort: str) -> dict[str, list[Ints]]:
-    """Cyclic and symmetric groups, as permutations."""
-    orders, decks = em.by_effort(([2, 3], [3]), ([2, 3, 4, 7], [3]), (range(2, 13), [3, 4]))(effort)
-    cyclic = {f"Z_{n}": [(*range(k, n), *range(k)) for k in range(n)] for n in orders}
-    return cyclic | {f"S_{n}": list(permutations(range(n))) for n in decks}
-
-
 @em.statement(
     "essay-6.2-lemma-convolution",
-    formula=r"\|p * q - u\|_{TV} \le \|p - u\|_{TV}, \qquad \|q * p - u\|_{TV} \le \|p - u\|_{TV}",
-    over=_groups,
+    formula=r"\|p * q - u\|_{\mathrm{TV}} \le \|p - u\|_{\mathrm{TV}},"
+    r" \qquad \|q * p - u\|_{\mathrm{TV}} \le \|p - u\|_{\mathrm{TV}}",
+    over=groups,
     trivial=PROBABILITY,
 )
-def convolution_brings_closer_to_uniform(group: list[Ints]) -> em.Claims:
+def convolution_brings_closer_to_uniform(group: Group) -> em.Claims:
     """On a finite group, an independent factor cannot take a law further from uniform."""
     u = uniform(group)
     for p, q in product(laws_on(group), repeat=2):
@@ -85,8 +80,8 @@ def _stopping_terms(process: Process, n: int, last: int) -> tuple[Any, Fraction]
 
 @em.statement(
     "essay-6.2-lemma-stopping",
-    formula=r"\|Q^n(\cdot \mid S = m) - u\|_{TV} \le \varepsilon \text{ for all } m \le n"
-    r" \;\Rightarrow\; \|Q^n - u\|_{TV} \le \varepsilon + \mathbf{P}\{S > n\}",
+    formula=r"\|Q^n(\cdot \mid S = m) - u\|_{\mathrm{TV}} \le \varepsilon \text{ for all } m \le n"
+    r" \;\Rightarrow\; \|Q^n - u\|_{\mathrm{TV}} \le \varepsilon + \mathbf{P}\{S > n\}",
     over=_processes,
     trivial=PROBABILITY,
     n=[1, 2, 3],
@@ -100,8 +95,8 @@ def nearly_uniform_times_bound_the_distance(process: Process, n: int) -> em.Clai
 
 @nearly_uniform_times_bound_the_distance.as_printed(
     kind="substance",
-    formula=r"\|Q^n(\cdot \mid S = m) - u\|_{TV} \le \varepsilon \text{ for all } m < n"
-    r" \;\Rightarrow\; \|Q^n - u\|_{TV} \le \varepsilon + \mathbf{P}\{S > n\}",
+    formula=r"\|Q^n(\cdot \mid S = m) - u\|_{\mathrm{TV}} \le \varepsilon \text{ for all } m < n"
+    r" \;\Rightarrow\; \|Q^n - u\|_{\mathrm{TV}} \le \varepsilon + \mathbf{P}\{S > n\}",
     over={"0 and then fair bits, stopped at time 1": _STOPS_AT_ZERO},
     n=[1],
     eps=["1/4"],

@@ -11,6 +11,7 @@ import networkx as nx
 
 import exactmix as em
 
+from .by_hand import coupon_bound, largest_degree
 from .coupling_bounds import coupled_chains
 from .hypotheses import has_one_stationary_distribution, has_several_states
 from .instances import EPSILONS, NON_NEGATIVE, PROBABILITY, TIMES, graphs, laws_on, member
@@ -71,21 +72,17 @@ def _hardcore_graphs(effort: str) -> dict[str, Any]:
     return _site_graphs(effort) | graphs("default" if effort == "thorough" else "quick")
 
 
-def _largest_degree(graph: Any) -> int:
-    return max(int(degree) for _, degree in graph.degree)
-
-
 def _coupon_steps(graph: Any, rate: Fraction, eps: Fraction) -> int:
     """The ceiling of n log(n / eps) / rate."""
-    steps: int = math.ceil(len(graph) * em.log(len(graph) / eps) / rate)
+    steps: int = math.ceil(coupon_bound(len(graph), eps) / rate)
     return steps
 
 
 @em.statement(
     "lpw-sec-14.0",
-    formula=r"\mathbf{E}_{x,y}\,\rho(X_t,Y_t) \le e^{-\alpha t} \operatorname{diam}, \qquad"
+    formula=r"\mathbf{E}_{x,y}\,\rho(X_t,Y_t) \le e^{-\alpha t}\, \mathrm{diam}, \qquad"
     r" t_{\mathrm{mix}}(\varepsilon) \le"
-    r" \left\lceil \frac{\log(\operatorname{diam}/\varepsilon)}{\alpha} \right\rceil",
+    r" \left\lceil \frac{\log(\mathrm{diam}/\varepsilon)}{\alpha} \right\rceil",
     requires=[has_several_states],
     over=_contracting_chains,
     max_states=12,
@@ -161,10 +158,11 @@ def any_coupling_of_an_edge_bounds_its_transport(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "lpw-cor-14.7a",
-    formula=r"d(t) \le e^{-\alpha t} \operatorname{diam}",
+    formula=r"d(t) \le e^{-\alpha t}\, \mathrm{diam}",
     requires=[has_one_stationary_distribution, has_several_states],
     over=_contracting_chains,
     max_states=40,
+    quantity="distance",
     trivial=PROBABILITY,
     t=TIMES,
 )
@@ -177,10 +175,11 @@ def path_coupling_bounds_distance(chain: em.Chain, t: int) -> em.Claims:
 @em.statement(
     "lpw-cor-14.7b",
     formula=r"t_{\mathrm{mix}}(\varepsilon) \le"
-    r" \left\lceil \frac{\log \operatorname{diam} - \log \varepsilon}{\alpha} \right\rceil",
+    r" \left\lceil \frac{\log \mathrm{diam} - \log \varepsilon}{\alpha} \right\rceil",
     requires=[has_several_states],
     over=_contracting_chains,
     max_states=40,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     eps=EPSILONS,
 )
@@ -199,6 +198,7 @@ def path_coupling_bounds_mixing(chain: em.Chain, eps: Fraction) -> em.Claims:
     requires=[has_several_states],
     over=_contracting_chains,
     max_states=20,
+    quantity="second modulus",
     trivial=PROBABILITY,
 )
 def contraction_bounds_the_eigenvalues(chain: em.Chain) -> em.Claims:
@@ -218,7 +218,7 @@ def contraction_bounds_the_eigenvalues(chain: em.Chain) -> em.Claims:
 def glauber_mixes_colourings_fast(graph: Any, spare: int) -> em.Claims:
     """With over twice as many colours as the largest degree, Glauber dynamics mixes in n log n."""
     # The scan shows square brackets. Without the ceiling the bound fails on one vertex.
-    degree = _largest_degree(graph)
+    degree = largest_degree(graph)
     q = 2 * degree + spare
     chain, rate = em.families.coloring_glauber(graph, q), Fraction(q - 2 * degree, q - degree)
     for eps in _ACCURACIES:
@@ -235,8 +235,8 @@ def glauber_mixes_colourings_fast(graph: Any, spare: int) -> em.Claims:
     spare=[1, 2],
 )
 def metropolis_mixes_colourings_fast(graph: Any, spare: int) -> em.Claims:
-    """With over three times as many colours as the largest degree, so does the Metropolis chain."""
-    degree = _largest_degree(graph)
+    """With more colours than three times the largest degree, Metropolis mixes in n log n."""
+    degree = largest_degree(graph)
     q = 3 * degree + spare
     chain, rate = em.families.coloring_metropolis(graph, q), 1 - Fraction(3 * degree, q)
     for eps in _ACCURACIES:
@@ -245,7 +245,7 @@ def metropolis_mixes_colourings_fast(graph: Any, spare: int) -> em.Claims:
 
 
 def has_small_fugacity(graph: Any, fugacity: Fraction) -> bool:
-    return fugacity * (_largest_degree(graph) - 1) < 1
+    return fugacity * (largest_degree(graph) - 1) < 1
 
 
 @em.statement(
@@ -260,6 +260,6 @@ def has_small_fugacity(graph: Any, fugacity: Fraction) -> bool:
 def glauber_mixes_the_hardcore_model_fast(graph: Any, fugacity: Fraction) -> em.Claims:
     """At a small fugacity, Glauber dynamics for the hardcore model mixes in n log n."""
     chain = em.families.hardcore_glauber(graph, fugacity)
-    rate = (1 + fugacity * (1 - _largest_degree(graph))) / (1 + fugacity)
+    rate = (1 + fugacity * (1 - largest_degree(graph))) / (1 + fugacity)
     for eps in _ACCURACIES:
         yield em.at_most(em.mixing_time(chain, eps), _coupon_steps(graph, rate, eps), eps=eps)

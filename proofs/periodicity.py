@@ -67,13 +67,15 @@ def lazy_chain_is_aperiodic(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "lpw-ex-1.8",
-    formula=r"\operatorname{period}(P) = \gcd(n, 2), \qquad \operatorname{period}(Q) = 1",
+    formula=r"\mathrm{period}(P) = \gcd(n, 2), \qquad \mathrm{period}(Q) = 1",
     n=CYCLE_SIZES,
 )
 def period_of_the_cycle(n: int) -> em.Claims:
-    """The walk on a cycle is irreducible, and periodic only if n is even and it is not lazy."""
+    """The walk on the n-cycle is irreducible, and periodic only if n is even and it is not lazy.
+
+    For n of 1 or 2, the moves that lead to the same state add their probabilities.
+    """
     walk, lazy = member(em.families.cycle, n), member(em.families.cycle, n, lazy=True)
-    # For n <= 2 the cases of the book's matrix (1.12) overlap, and their masses add up.
     moves = {-1: Fraction(1, 4), 0: Fraction(1, 2), 1: Fraction(1, 4)}
     matrix = em.Chain.from_states(range(n), lambda j: [((j + d) % n, p) for d, p in moves.items()])
     yield em.equal(lazy, matrix, "lazy matrix")

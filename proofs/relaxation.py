@@ -96,6 +96,7 @@ def second_modulus_bounds_each_entry(chain: em.Chain, t: int) -> em.Claims:
     # The book admits periodic chains, where both sides are infinite.
     requires=[is_ergodic, em.is_reversible],
     over=chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     eps=EPSILONS,
 )
@@ -111,6 +112,7 @@ def relaxation_time_bounds_mixing_above(chain: em.Chain, eps: Fraction) -> em.Cl
     formula=r"t_{\mathrm{mix}}(\varepsilon) \ge (t_{\mathrm{rel}} - 1) \log \frac{1}{2\varepsilon}",
     requires=[is_ergodic, em.is_reversible],
     over=chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     eps=EPSILONS,
 )
@@ -125,6 +127,7 @@ def relaxation_time_bounds_mixing_below(chain: em.Chain, eps: Fraction) -> em.Cl
     formula=r"d(t) \ge \frac{|\lambda|^t}{2}, \qquad \lambda \ne 1",
     requires=[em.is_irreducible, em.is_reversible, has_several_states],
     over=chains,
+    quantity="distance",
     trivial=PROBABILITY,
     t=TIMES,
 )
@@ -140,6 +143,7 @@ def every_eigenvalue_bounds_distance_below(chain: em.Chain, t: int) -> em.Claims
     r" \quad \text{so } d(t)^{1/t} \to \lambda_\star",
     requires=[is_ergodic, em.is_reversible],
     over=chains,
+    quantity="distance",
     trivial=PROBABILITY,
     t=em.by_effort([20], [5, 100], [1, 5, 100, 400]),
 )
@@ -166,6 +170,7 @@ def relaxation_time_of_random_transpositions(n: int) -> em.Claims:
     formula=r"\|k_x^n - 1\|_2^2 \le \frac{1}{\pi(x)} \sum_{i \ge 1} \beta_i^{2n}",
     requires=[em.is_irreducible, em.is_reversible],
     over=chains,
+    quantity="squared l2 distance",
     trivial=NON_NEGATIVE,
     n=TIMES,
 )
@@ -220,6 +225,7 @@ def l2_distance_at_the_start(chain: em.Chain) -> em.Claims:
     r" \le \frac{\beta_\star^{2n}}{\pi(x)}, \qquad \beta_\star = \max\{\beta_1, |\beta_{N-1}|\}",
     requires=[em.is_irreducible, em.is_reversible],
     over=chains,
+    quantity="squared l2 distance",
     trivial=NON_NEGATIVE,
     n=TIMES,
 )
@@ -253,7 +259,7 @@ def _smaller_modulus_bounds_l2_distance(chain: em.Chain, n: int) -> em.Claims:
     n=[1],
 )
 def _smaller_modulus_shrinks_l2_distance(chain: em.Chain, n: int) -> em.Claims:
-    """The same minimum spoils the bound that is relative to the start."""
+    """The essay's rate is a minimum, which also spoils the bound relative to the start."""
     decay = smaller_extreme(chain) ** (2 * n)
     for x in chain.states:
         yield em.at_most(chi_square(chain, n, x), decay * chi_square(chain, 0, x), x=x)

@@ -77,7 +77,7 @@ def reversible_paths_read_the_same_backwards(chain: em.Chain, n: int) -> em.Clai
     p=["0", "1/3", "1/2", "9/10"],
 )
 def biased_cycle_is_not_reversible(n: int, p: Fraction) -> em.Claims:
-    """A bias keeps the walk on a cycle uniform, but destroys its reversibility."""
+    """On a cycle of three or more states, a bias keeps the walk uniform but not reversible."""
     walk = member(em.families.cycle, n, p)
     yield em.equal(em.stationary(walk), uniform(range(n)), "uniform")
     flows = [em.edge_measure(walk, 0, 1), em.edge_measure(walk, 1, 0)]

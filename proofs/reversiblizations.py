@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 import exactmix as em
 
 from .hypotheses import has_several_states
-from .instances import NON_NEGATIVE, PROBABILITY, TIMES, chains, functions_on
+from .instances import NON_NEGATIVE, PROBABILITY, TIMES, chains, chains_made_lazy, functions_on
 from .spectral_instances import (
     NEGATIVE_EIGENVALUE,
     burn_in,
@@ -122,6 +121,7 @@ def densities_move_by_the_reversal(chain: em.Chain, n: int) -> em.Claims:
     r" \le \beta_1(M)^n \|k_x^0 - 1\|_2^2 \le \frac{\beta_1(M)^n}{\pi(x)}",
     requires=[em.is_irreducible, has_several_states],
     over=chains,
+    quantity="squared l2 distance",
     trivial=NON_NEGATIVE,
     n=TIMES,
 )
@@ -188,17 +188,6 @@ def product_in_terms_of_the_average(chain: em.Chain) -> em.Claims:
     yield em.equal(em.multiplicative_reversiblization(chain), additive + correction)
 
 
-@cache
-def chains_made_lazy(effort: str) -> dict[str, em.Chain]:
-    """The shared chains, made lazy where they are not."""
-    return {
-        name if em.is_lazy(chain) else f"{name}, made lazy": (
-            chain if em.is_lazy(chain) else em.lazy(chain)
-        )
-        for name, chain in chains(effort).items()
-    }
-
-
 @em.statement(
     "essay-2.3-lazy-refined",
     "essay-2.3-lazy-m-le-a",
@@ -221,11 +210,12 @@ def lazy_product_beats_the_average(chain: em.Chain) -> em.Claims:
     formula=r"\|k_x^n - 1\|_2^2 \le \frac{\beta_1(A)^n}{\pi(x)}",
     requires=[em.is_irreducible, em.is_lazy, has_several_states],
     over=chains_made_lazy,
+    quantity="squared l2 distance",
     trivial=NON_NEGATIVE,
     n=TIMES,
 )
 def average_bounds_a_lazy_chain(chain: em.Chain, n: int) -> em.Claims:
-    """For a lazy chain the second eigenvalue of the average bounds the l2 distance too."""
+    """For a lazy chain the second eigenvalue of (K + K*)/2 bounds the l2 distance."""
     decay = em.eigenvalue(em.additive_reversiblization(chain), 2) ** n
     for x, mass in em.stationary(chain).items():
         yield em.at_most(chi_square(chain, n, x), decay / mass, x=x)
@@ -256,6 +246,7 @@ def steps_that_suffice_in_l2(chain: em.Chain, c: Fraction) -> em.Claims:
     r" \le \lceil f_1 (f_2 + 2) \rceil",
     requires=[em.is_irreducible, has_a_rate_strictly_between_0_and_1],
     over=chains,
+    quantity="l2 mixing time",
     trivial=NON_NEGATIVE,
 )
 def time_to_stationarity_in_l2(chain: em.Chain) -> em.Claims:

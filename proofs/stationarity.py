@@ -125,7 +125,9 @@ def excursion_visits_states_in_stationary_proportion(chain: em.Chain) -> em.Clai
     for z in chain.states:
         visits = {**em.expected_visits(chain, chain.step(z), z), z: 1}
         duration = _mean_time_to_arrive(chain, z, z)
-        yield em.equal(em.stationary(chain), {y: v / duration for y, v in visits.items()}, z=z)
+        shares = {y: visits.get(y, 0) / duration for y in chain.states}
+        yield em.equal(advanced(chain, shares), shares, "invariant", z=z)
+        yield em.equal(em.stationary(chain), shares, "stationary", z=z)
 
 
 @em.statement(
@@ -199,7 +201,7 @@ def stationary_law_is_unique(chain: em.Chain) -> em.Claims:
 @em.statement(
     "lpw-sec-1.7",
     "lpw-exer-1.17",
-    formula=r"\{\pi : \pi P = \pi\} = \operatorname{conv}\{\pi_C : C \text{ a closed class}\}",
+    formula=r"\{\pi : \pi P = \pi\} = \mathrm{conv}\{\pi_C : C \text{ a closed class}\}",
     over=chains,
     max_states=60,
 )

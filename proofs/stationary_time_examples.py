@@ -9,7 +9,8 @@ from typing import Any
 
 import exactmix as em
 
-from .coupling_examples import DIMENSIONS, OFFSETS, coupon_bound, coupon_tail, lazy_cube
+from .by_hand import coupon_bound
+from .coupling_examples import DIMENSIONS, OFFSETS, coupon_tail, lazy_cube
 from .instances import EPSILONS, NON_NEGATIVE, PROBABILITY, SIZES, TIMES, member
 from .strong_stationary_times import family_rules
 
@@ -202,7 +203,7 @@ def refreshing_takes_the_coupon_time(n: int) -> em.Claims:
     c=OFFSETS,
 )
 def hypercube_separation_after_the_coupon_time(n: int, c: Fraction) -> em.Claims:
-    """Past n log n, the lazy cube's separation decays exponentially on the scale n."""
+    """With the time rounded up, the lazy cube's separation decays on the scale n past n log n."""
     t = math.ceil(n * em.log(n) + c * n)
     yield em.at_most(em.distance(lazy_cube(n), t, metric="separation"), em.exp(-c))
 
@@ -249,7 +250,7 @@ def leaving_the_shared_vertex_is_strong_stationary(n: int) -> em.Claims:
     n=_CLIQUES,
 )
 def mean_time_to_the_shared_vertex(n: int) -> em.Claims:
-    """From any other vertex, the shared one is 2n - 1 steps away on average."""
+    """On glued complete graphs, the shared vertex is 2n - 1 steps from any other on average."""
     others = range(1, 2 * n - 1)
     times = em.hitting_times(member(em.families.glued_complete_graphs, n), 0)
     yield em.equal(times, dict.fromkeys(others, 2 * n - 1), "hitting time")
@@ -264,7 +265,7 @@ def mean_time_to_the_shared_vertex(n: int) -> em.Claims:
     n=_CLIQUES,
 )
 def tail_on_glued_complete_graphs(n: int) -> em.Claims:
-    """Markov's inequality bounds the tail of that time from every start."""
+    """On glued complete graphs, the strong stationary time is seldom much longer than 2n."""
     for x, rule in family_rules(em.families.glued_complete_graphs_rule, n).items():
         for t in (1, 2 * n + 1, 4 * n, 8 * n):
             yield em.at_most(rule.tail(t - 1), Fraction(2 * n, t), x=x, t=t)

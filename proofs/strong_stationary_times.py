@@ -8,8 +8,8 @@ from typing import Any
 
 import exactmix as em
 
-from .by_hand import advanced
-from .coupling_bounds import HORIZONS, coupled_chains, marginals, path_laws
+from .by_hand import advanced, marginals
+from .coupling_bounds import HORIZONS, coupled_chains, path_laws
 from .hypotheses import is_ergodic
 from .instances import PROBABILITY, TIMES, chains
 
@@ -201,8 +201,11 @@ def some_strong_stationary_time_attains_separation(chain: em.Chain, horizon: int
     horizon=HORIZONS,
 )
 def strong_stationary_time_is_a_coupling_time(rules: Rules, horizon: int) -> em.Claims:
-    """A stationary copy can be coupled to agree with the chain from a strong stationary time on."""
-    # The copies may meet earlier: at time 0 they do with probability pi(x), under any coupling.
+    """A stationary copy can be coupled to agree with the chain from a strong stationary time on.
+
+    The copies may also meet earlier, so that time need not be their first meeting.
+    """
+    # At time 0 they meet with probability pi(x), under any coupling.
     x, rule = next(iter(rules.items()))
     law = dict(em.stopping_coupling(rule, horizon))
     wanted = path_laws(rule.chain, [{x: 1}, em.stationary(rule.chain)], horizon)
@@ -267,7 +270,7 @@ def remainders_multiply(chain: em.Chain, t: int, u: int) -> em.Claims:
     u=[2],
 )
 def _powers_of_one_remainder_multiply(chain: em.Chain, t: int, u: int) -> em.Claims:
-    """Equation (6.19) uses the powers of that one matrix."""
+    """The book's equation (6.19) has the powers of one matrix Q."""
     rest = em.transition_matrix(_remainder(chain, 1), t + u)
     share = _separation(chain, t) * _separation(chain, u)
     yield em.equal(em.transition_matrix(chain, t + u), _mixed(chain, share, rest))

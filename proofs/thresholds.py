@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 from typing import Any
 
 import exactmix as em
 
+from .groups import DIHEDRAL, KLEIN, Group, Permutation, cyclic, symmetric, times
 from .hypotheses import is_ergodic
 from .instances import PROBABILITY, member
-
-Element = tuple[int, ...]
-Group = tuple[Element, ...]
 
 _EVEN_SIZES = em.by_effort([2, 16], [2, 4, 16, 64], [2, 4, 6, 16, 64, 256, 1024])
 _SIDES = em.by_effort(["1/2", "3/2"], ["1/2", "3/2"], ["1/3", "1/2", "3/2", "2"])
@@ -83,28 +81,15 @@ def half_full_urn_mixes_in_linear_time(n: int, c: int) -> em.Claims:
     yield em.at_most(4 * distance**2, 1 / (em.exp(4 * c) - 1))
 
 
-def _times(g: Element, h: Element) -> Element:
-    return tuple(g[i] for i in h)
-
-
-def _generated(*generators: Element) -> Group:
-    """A group of permutations, with the identity first."""
-    return tuple(em.families.group_walk(generators).states)
-
-
-def _cyclic(n: int) -> Group:
-    return _generated((*range(1, n), 0))
-
-
-_S3 = tuple(permutations(range(3)))
+_S3 = symmetric(3)
 
 
 @cache
 def _groups(effort: str) -> dict[str, Group]:
-    groups = {f"Z_{n}": _cyclic(n) for n in em.by_effort([2, 4], [2, 3, 4, 6], range(2, 9))(effort)}
-    groups |= {"Z_2 x Z_2": _generated((1, 0, 2, 3), (0, 1, 3, 2)), "S_3": _S3}
+    groups = {f"Z_{n}": cyclic(n) for n in em.by_effort([2, 4], [2, 3, 4, 6], range(2, 9))(effort)}
+    groups |= {"Z_2 x Z_2": KLEIN, "S_3": _S3}
     if effort == "thorough":
-        groups["D_4"] = _generated((1, 2, 3, 0), (3, 2, 1, 0))
+        groups["D_4"] = DIHEDRAL
     return groups
 
 
@@ -124,12 +109,12 @@ def _walk(group: Group, support: Group) -> em.Chain:
 def _group_walks(effort: str) -> dict[str, em.Chain]:
     """Walks on groups, from the identity as their first state. Some are periodic or reducible."""
     walks = {
-        "Z_2, staying put": _walk(_cyclic(2), _cyclic(2)[:1]),
-        "Z_2, both steps": _walk(_cyclic(2), _cyclic(2)),
-        "Z_3, two steps": _walk(_cyclic(3), _cyclic(3)[1:]),
+        "Z_2, staying put": _walk(cyclic(2), cyclic(2)[:1]),
+        "Z_2, both steps": _walk(cyclic(2), cyclic(2)),
+        "Z_3, two steps": _walk(cyclic(3), cyclic(3)[1:]),
     }
     if effort != "quick":
-        walks["Z_4, odd steps"] = _walk(_cyclic(4), _cyclic(4)[1::2])
+        walks["Z_4, odd steps"] = _walk(cyclic(4), cyclic(4)[1::2])
         walks["S_3, a swap and a turn"] = _walk(_S3, ((0, 2, 1), (1, 2, 0)))
     if effort == "thorough":
         walks |= {f"{name}, all steps": _walk(g, g) for name, g in _groups("quick").items()}
@@ -179,13 +164,13 @@ def _with_a_stray_negation(chain: em.Chain, copies: int) -> em.Claims:
         yield em.equal(limit, [Fraction(1, walk.size)] * walk.size)
 
 
-def _proper_subgroups(group: Group) -> list[set[Element]]:
+def _proper_subgroups(group: Group) -> list[set[Permutation]]:
     subsets = (set(support) for support in _supports(group) if len(support) < len(group))
-    return [s for s in subsets if all(_times(g, h) in s for g in s for h in s)]
+    return [s for s in subsets if all(times(g, h) in s for g in s for h in s)]
 
 
-def _cosets(group: Group, subgroup: set[Element]) -> list[set[Element]]:
-    return [{_times(g, h) for h in subgroup} for g in group]
+def _cosets(group: Group, subgroup: set[Permutation]) -> list[set[Permutation]]:
+    return [{times(g, h) for h in subgroup} for g in group]
 
 
 @em.statement(
@@ -198,7 +183,7 @@ def when_a_group_walk_is_ergodic(group: Group) -> em.Claims:
     """A walk is ergodic unless its steps lie in a proper subgroup or in a coset of a normal one."""
     traps = _proper_subgroups(group)
     for subgroup in list(traps):
-        if _cosets(group, subgroup) == [{_times(h, g) for h in subgroup} for g in group]:
+        if _cosets(group, subgroup) == [{times(h, g) for h in subgroup} for g in group]:
             traps += _cosets(group, subgroup)
     for support in _supports(group):
         is_free = not any(trap.issuperset(support) for trap in traps)
@@ -238,10 +223,10 @@ def _product_distances(
     chain: em.Chain, sizes: tuple[int, ...], multiple: Fraction, metric: str
 ) -> dict[int, Any]:
     """The distance of the walk on G^N from the identity, at a multiple of tau log N."""
-    times = {n: math.floor(multiple * _decay_time(chain) * em.log(n)) for n in sizes}
+    steps = {n: math.floor(multiple * _decay_time(chain) * em.log(n)) for n in sizes}
     return {
         n: em.distance(em.tensor_product([chain] * n), t, (0,) * n, metric)
-        for n, t in times.items()
+        for n, t in steps.items()
     }
 
 
@@ -323,19 +308,19 @@ def _lazy_cycle_shortfall(g: int, n: int) -> Any:
     r" \qquad A = |G| \max_x (-a_x)",
     g=em.by_effort([6], [5, 6], [5, 6, 7, 8]),
     copies=[1, 2],
-    times=[(8, 16, 32)],
+    steps=[(8, 16, 32)],
 )
-def constant_of_the_separation(g: int, copies: int, times: tuple[int, ...]) -> em.Claims:
+def constant_of_the_separation(g: int, copies: int, steps: tuple[int, ...]) -> em.Claims:
     """The separation decays like the group's order times the largest shortfall of a probability."""
     # For the refresh walk (19) is exact, with a_x = -1/g away from the identity: so A = 1.
     refresh = _power_walk(member(em.families.uniform_refresh, g, "1/4"), copies)
-    for n in times:
+    for n in steps:
         expected = 1 - (1 - Fraction(3, 4) ** n) ** copies
         yield em.equal(_separation(refresh, n), expected, "refresh walk", n=n)
     cycle = _power_walk(member(em.families.cycle, g, lazy=True), copies)
     ratios = {
         n: _separation(cycle, n) / (1 - (1 - g * _lazy_cycle_shortfall(g, n)) ** copies)
-        for n in times
+        for n in steps
     }
     yield em.approaching(ratios, 1, "lazy cycle")
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from operator import itemgetter
 from typing import Any
 
 import exactmix as em
 
-from .by_hand import image, support, uniform
+from .by_hand import image, marginals, support, uniform
 from .instances import PROBABILITY, Law, law_pairs, law_triples, proper_subsets
 
 Factors = Sequence[Law]
@@ -34,10 +33,6 @@ def _largest_difference(mu: Law, nu: Law) -> Any:
     """The definition of the distance: the most by which the two laws differ on an event."""
     differences = (sum((mu[x] - nu[x] for x in event), Fraction()) for event in proper_subsets(mu))
     return max(map(abs, differences), default=0)
-
-
-def _marginals(joint: Any) -> list[Law]:
-    return [image(joint, itemgetter(0)), image(joint, itemgetter(1))]
 
 
 def _mismatch(joint: Any) -> Any:
@@ -106,7 +101,7 @@ def total_variation_is_the_best_bounded_test(mu: Law, nu: Law) -> em.Claims:
 def fair_coins_have_several_couplings(mu: Law, nu: Law) -> em.Claims:
     """Two tosses of a fair coin couple it with itself, and so does one toss used twice."""
     independent, copied = _independent([mu, nu]), image(mu, lambda x: (x, x))
-    yield em.equal([_marginals(independent), _marginals(copied)], [[mu, nu]] * 2, "marginals")
+    yield em.equal([marginals(independent), marginals(copied)], [[mu, nu]] * 2, "marginals")
     yield em.equal([_mismatch(independent), _mismatch(copied)], [Fraction(1, 2), 0], "mismatch")
     yield em.equal(em.optimal_coupling(mu, nu), copied, "the copy is optimal")
 
@@ -131,7 +126,7 @@ def total_variation_is_the_least_mismatch(mu: Law, nu: Law) -> em.Claims:
 def optimal_coupling_exists(mu: Law, nu: Law) -> em.Claims:
     """Agreeing on the overlap, and drawing the rest independently, attains the least mismatch."""
     joint = em.optimal_coupling(mu, nu)
-    yield em.equal(_marginals({pair: abs(p) for pair, p in joint.items()}), [mu, nu], "marginals")
+    yield em.equal(marginals({pair: abs(p) for pair, p in joint.items()}), [mu, nu], "marginals")
     yield em.equal(_mismatch(joint), _largest_difference(mu, nu), "mismatch")
 
 
@@ -153,7 +148,7 @@ def overlap_is_what_the_distance_leaves(mu: Law, nu: Law) -> em.Claims:
     trivial=PROBABILITY,
 )
 def distances_of_independent_coordinates_add_at_most(mus: Factors, nus: Factors) -> em.Claims:
-    """Two product distributions are at most as far apart as their factors are in total."""
+    """If every factor has mass 1, two products are at most as far apart as the factors in total."""
     # The book says measures, but the bound needs them to have mass 1.
     distance = em.total_variation(_independent(mus), _independent(nus))
     yield em.at_most(distance, sum(map(em.total_variation, mus, nus)))

@@ -88,7 +88,7 @@ def two_state_chain_converges(p: Fraction, q: Fraction, t: int, first: Fraction)
 
 @em.statement(
     "lpw-rem-1.2",
-    formula=r"\operatorname{spec} P = \{1,\ 1-p-q\}, \qquad \Delta_t = (1-p-q)^t \Delta_0",
+    formula=r"\mathrm{spec}\, P = \{1,\ 1-p-q\}, \qquad \Delta_t = (1-p-q)^t \Delta_0",
     over=all_coins,
     t=TIMES,
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import exactmix as em
 
-from .hypotheses import has_several_states
+from .hypotheses import has_rational_entries, has_several_states
 from .instances import NON_NEGATIVE, PROBABILITY, chains, member
 from .spectral_instances import algebraic_chains, density
 
@@ -63,7 +63,7 @@ def _minor(form: dict[Any, Any], states: tuple[Any, ...]) -> Any:
 @em.statement(
     "essay-5.2-operator-norm",
     formula=r"\|H_s^* f - \pi(f)\|_2 \le e^{-s\lambda} \|f\|_2 \quad \text{for every } f",
-    requires=[em.is_irreducible, has_several_states],
+    requires=[em.is_irreducible, has_several_states, has_rational_entries],
     over=algebraic_chains,
     trivial=(-math.inf, math.inf),
     max_states=6,
@@ -103,7 +103,7 @@ def _excess(chain: em.Chain, steps: int, x: Any) -> list[Any]:
     "essay-5.2-decay",
     formula=r"h_{t+s}^x - 1 = H_s^* (h_t^x - 1), \qquad"
     r" \|h_{t+s}^x - 1\|_2 \le e^{-s\lambda} \|h_t^x - 1\|_2",
-    requires=[em.is_irreducible],
+    requires=[em.is_irreducible, has_rational_entries],
     over=algebraic_chains,
     trivial=NON_NEGATIVE,
     max_states=8,

@@ -48,9 +48,15 @@ def check_it_reads_well(statement):
         assert description.sentence.endswith("."), f"{description.name} needs one sentence"
         assert description.formula, f"{description.name} needs a formula"
         assert "a further condition" not in description.hypotheses, "name the hypotheses"
+        assert r"\operatorname" not in description.formula, "GitHub does not render it"
         texts = [element.text or "" for element in convert_to_element(description.formula).iter()]
         assert not [text for text in texts if text.startswith("\\")], "LaTeX that is not rendered"
     assert statement.over is not None or not statement.subjects, "name the instances with over="
+
+
+def test_every_topic_has_its_place_in_the_contents():
+    listed = [name for names in proofs.CONTENTS.values() for name in names]
+    assert [topic.name for topic in em.catalogue().topics] == listed
 
 
 def check_every_claim_is_reached(statement, report):
