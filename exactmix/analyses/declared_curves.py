@@ -77,6 +77,9 @@ class FormulaCurve(DistanceCurve):
         budget.require("a distance curve", memory=200 * horizon)
         return (self._lumped() or super()).sweep(horizon)
 
+    def sketch(self, times: Sequence[int]) -> list[Number]:
+        return (self._lumped() or super()).sketch(times)
+
     def _lumped(self) -> ListedCurve | None:
         found = lumping_at(self._chain, self._start)
         if found is None:

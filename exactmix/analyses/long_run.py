@@ -44,7 +44,7 @@ def _stationary_weights(chain: Chain) -> Sequence[Scalar]:
     """Return a multiple of the stationary distribution of an irreducible chain."""
     matrix = chain.matrix
     # Along a path the formulas in a constant grow with each state, and balls are far cheaper.
-    is_long_path = _SMALL < matrix.size and len(matrix.columns) <= 3 * matrix.size
+    is_long_path = matrix.size > _SMALL and len(matrix.columns) <= 3 * matrix.size
     is_deferred = is_long_path and not matrix.is_rational and not chain.parameters
     if not is_deferred and (weights := balancing_weights(chain)):
         return weights

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from exactmix import budget
@@ -102,6 +103,16 @@ def distances(
     if isinstance(chain, RateChain):
         return _heat_curve(chain, start, chosen).sweep(last)
     return distance_curve(chain, start, chosen).sweep(last)
+
+
+def sketched_distances(
+    chain: Chain | RateChain, times: Sequence[Any], start: Any, metric: str
+) -> list[Number]:
+    """Return the distances at rising times, each certain to one part in 10^4 and maybe a float."""
+    chosen = _read_choice(chain, start, metric)
+    if isinstance(chain, RateChain):
+        return list(map(_heat_curve(chain, start, chosen).value, map(read_time, times)))
+    return distance_curve(chain, start, chosen).sketch(times)
 
 
 def mixing_time(

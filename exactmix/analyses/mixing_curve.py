@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from exactmix.errors import Undefined, brief
 from exactmix.numbers.scalars import Number, export
@@ -27,6 +27,13 @@ class DistanceCurve(ABC):
     def sweep(self, horizon: int) -> list[Number]:
         """The exact d(0), ..., d(horizon)."""
         return [self.value(t) for t in range(horizon + 1)]
+
+    def sketch(self, times: Sequence[int]) -> list[Number]:
+        """Numbers within one part in 10^4 of d(t) at these rising times, for a picture."""
+        if len(times) == times[-1] + 1:
+            return self.sweep(times[-1])
+        # The last is the dearest, so a job that is too large is refused at once.
+        return [self.value(t) for t in reversed(times)][::-1]
 
     def limit(self) -> Number:
         """The limit of d(t)."""

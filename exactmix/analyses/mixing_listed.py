@@ -188,6 +188,20 @@ class ListedCurve(DistanceCurve):
         history = islice(self._evolution.steps(self._initial(cases)), horizon + 1)
         return [self._metric.export(self._measure(rows, cases)) for rows in history]
 
+    def sketch(self, times: Sequence[int]) -> list[Number]:
+        if len(times) * self._exact_seconds(times[-1], self._cases) < 0.1:
+            return super().sketch(times)
+        return list(map(self._sketched, times))
+
+    def _sketched(self, t: int) -> Number:
+        for rung in self._ladder(t, 64, 1):
+            if self._exact_seconds(t, self._cases) < rung.seconds(t, self._cases):
+                break
+            lower, uppers = rung.bounds(t, self._cases)
+            if lower > (1 - 1e-4) * uppers.max():
+                return float(lower)
+        return self.value(t)
+
     def limit(self) -> Number:
         if self._metric is PAIRWISE:
             mixes = is_aperiodic(self._chain) and len(closed_class_positions(self._chain)) == 1

@@ -26,7 +26,7 @@ _LABELS = {
     "linf": r"$\ell^\infty$ distance",
 }
 _SAMPLES = 80
-# Up to here, one pass through all the times is quicker than jumping to some of them.
+# Up to here, every time is drawn.
 _SWEPT = 400
 _MARKED = 45
 _UNMIXED_HORIZON = 30
@@ -41,15 +41,11 @@ def _times(horizon: Any, is_continuous: bool) -> list[Any]:
 
 
 def _curve(chain: Any, horizon: Any, start: Any, metric: str) -> tuple[list[float], list[float]]:
-    """Return times up to the horizon, and the nearest float to the exact distance at each."""
+    """Return times up to the horizon, and the distance at each."""
     is_continuous = isinstance(chain, RateChain)
-    if not is_continuous and horizon <= _SWEPT:
-        times, values = list(range(horizon + 1)), mixing.distances(chain, horizon, start, metric)
-    else:
-        times = _times(horizon, is_continuous)
-        # The last is the dearest, so a job that is too large is refused at once.
-        values = [mixing.distance(chain, t, start, metric) for t in reversed(times)][::-1]
-    return _floats(times), _floats(values)
+    is_short = not is_continuous and horizon <= _SWEPT
+    times = range(horizon + 1) if is_short else _times(horizon, is_continuous)
+    return _floats(times), _floats(mixing.sketched_distances(chain, times, start, metric))
 
 
 def _floats(values: Sequence[Any]) -> list[float]:
