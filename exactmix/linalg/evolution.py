@@ -25,6 +25,7 @@ from exactmix.linalg.partition import coarsest_partition
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.functions import RationalFunction, resolved
 from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.sums import least_common_multiple
 
 Entries = Sequence[Scalar] | Mapping[int, Scalar]
 """A vector: all of its entries, or the ones that are not zero by index."""
@@ -135,6 +136,8 @@ class Evolution:
                 memory=int(plan.entries * (bits / 8 + 16)),
                 hint="`mixing_time` needs no exact powers",
             )
+        if plan.run == self._integers.by_sparse_steps and self._has_unlike_rows:
+            return self._advance_frugally(rows, t)
         growth = int(fmpz(self._integers.denominator) ** t)
         return Rows(plan.run(rows.numerators, t), rows.denominator * growth)
 
@@ -153,6 +156,29 @@ class Evolution:
             reducing = count * self.matrix.size * 10 * multiplication_seconds(final, final)
             plan = plan._replace(seconds=plan.seconds + reducing)
         return plan, final
+
+    @once
+    def _has_unlike_rows(self) -> bool:
+        """Whether the common denominator is far longer than any row's, as under random weights."""
+        return self.bits(1) > 500 + 4 * max(self.matrix.denominators).bit_length()
+
+    @once
+    def _numerator_step(self) -> SparseStep:
+        return SparseStep(self.matrix, list(map(fmpz, self.matrix.numerators)))
+
+    def _advance_frugally(self, rows: Rows, t: int) -> Rows:
+        """At each step, take only the factors of the rows' denominators that do not cancel."""
+        masses, whole = rows.numerators, fmpz(rows.denominator)
+        denominators = objects(map(fmpz, self.matrix.denominators))
+        for _ in range(t):
+            shared = denominators
+            for row in masses:
+                shared = objects(map(fmpz.gcd, shared, row))
+            missing = denominators // shared
+            growth = fmpz(least_common_multiple(missing))
+            masses = self._numerator_step(masses // shared * (growth // missing), 1)
+            whole *= growth
+        return Rows(masses, int(whole))
 
     def _find_repeat(self, rows: Rows, t: int) -> Rows | None:
         """The answer, if the rows soon come back to an earlier value and so stay small."""

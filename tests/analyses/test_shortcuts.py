@@ -10,6 +10,7 @@ import pytest
 import sympy
 
 import exactmix as em
+from exactmix.analyses.mixing_listed import evolution_of
 from exactmix.numbers.sums import least_common_multiple
 
 
@@ -63,3 +64,17 @@ def test_values_and_items_follow_the_keys():
 def test_the_least_common_multiple(count):
     numbers = random.Random(count).choices(range(1, 1000), k=count)
     assert least_common_multiple(numbers) == math.lcm(*numbers)
+
+
+def test_steps_under_random_weights_agree_with_plain_fractions():
+    graph, rng = nx.circular_ladder_graph(15), random.Random(4)
+    nx.set_edge_attributes(graph, {edge: rng.random() for edge in graph.edges}, "weight")
+    walk = em.Chain.from_graph(graph)
+    assert evolution_of(walk)._has_unlike_rows
+    start = {0: Fraction(1, 3), 4: Fraction(2, 3)}
+    law = {x: start.get(x, 0) for x in graph}
+    for _ in range(7):
+        law = {y: sum(law[x] * walk[x, y] for x in graph[y]) for y in graph}
+    assert em.distribution(walk, 7, start) == law
+    rows = em.transition_matrix(walk, 7)
+    assert {y: sum(start[x] * rows[x, y] for x in start) for y in graph} == law
