@@ -118,6 +118,8 @@ def cutoff_profile(
     for name, given in (("center", center), ("width", width)):
         require_kind(given, (Callable, NoneType), name, "a function of n")
     scaled = [exact(point) for point in read_list(points, "points")]
+    if any(hasattr(point, "free_symbols") for point in scaled):
+        raise InvalidInput(f"the points must be numbers, not {brief(points)}")
     profiles = {}
     for n, chain, first in _members(family, sizes, start):
         middle = mixing_time(chain, "1/4", first, metric) if center is None else exact(center(n))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from flint import acb, acb_poly, arb, fmpq, fmpq_poly
 
-from exactmix.errors import InvalidInput, Undecided, Undefined, brief
+from exactmix.errors import InvalidInput, Undecided, Undefined, UnknownState, brief
 from exactmix.formatting.notebook import math_mapping, math_value
 from exactmix.linalg.characteristic_symbolic import Monic
 from exactmix.linalg.once import once
@@ -58,7 +58,7 @@ class ByEigenvalue(Mapping[Number, Value]):
             for eigenvalue, value in self._pairs:
                 if _are_equal(eigenvalue, number):
                     return value
-        raise KeyError(f"{brief(key)} is not an eigenvalue")
+        raise UnknownState(f"{brief(key)} is not an eigenvalue")
 
     def __iter__(self) -> Iterator[Number]:
         return (key for key, _ in self._pairs)

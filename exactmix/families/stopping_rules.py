@@ -14,7 +14,7 @@ from exactmix.analyses.structure import require_irreducible
 from exactmix.analyses.transforms import lazy
 from exactmix.chain.core import Chain, require_chain, require_values
 from exactmix.chain.space import State
-from exactmix.errors import InvalidInput
+from exactmix.errors import InvalidInput, brief
 from exactmix.families.cycles import cycle
 from exactmix.families.graphs import glued_complete_graphs
 from exactmix.families.hypercubes import hypercube
@@ -46,7 +46,9 @@ def top_to_random_rule(n: int, start: State = None, *, from_bottom: int = 1) -> 
     deck = shuffle.states[0] if start is None else shuffle.require_state(start)
     depth = read_count(from_bottom, "from_bottom", 1)
     if depth > len(deck):
-        raise InvalidInput(f"from_bottom is {depth}, and the deck has only {len(deck)} cards")
+        raise InvalidInput(
+            f"from_bottom is {brief(depth)}, and the deck has only {len(deck)} cards"
+        )
     return StoppingRule(shuffle, deck, lambda _, x, y: STOP if x[0] == deck[-depth] else None)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
+from exactmix import budget
 from exactmix.errors import InvalidInput
 
 __all__ = ["Rational"]
@@ -46,6 +47,10 @@ class Rational(Fraction):
 
     def __rpow__(self, base: Any) -> Any:
         return _exact_power(base, self)
+
+    def __round__(self, places: Any = None) -> Any:
+        budget.require("rounding a number", digits=abs(places or 0))
+        return _staying_rational(Fraction.__round__)(self, places)
 
     def __format__(self, specification: str) -> str:
         from exactmix.numbers.decimals import format_with
@@ -156,7 +161,7 @@ def _staying_rational(operation: Callable[..., Any]) -> Callable[..., Any]:
 # Fraction's own operators return a plain Fraction, which cannot print past 4300 digits.
 for _name in (
     *("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv"),
-    *("mod", "rmod", "round", "neg", "pos", "abs"),
+    *("mod", "rmod", "neg", "pos", "abs"),
 ):
     setattr(Rational, f"__{_name}__", _staying_rational(getattr(Fraction, f"__{_name}__")))
 for _name in ("__eq__", "__lt__", "__le__", "__gt__", "__ge__"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.formatting import notebook
 from exactmix.formatting.escaping import escape_latex, escape_markdown, one_line
 from exactmix.formatting.saving import as_path, replace_file
@@ -89,6 +89,7 @@ class Table:
 
     def with_symbols(self, symbols: Mapping[Any, str]) -> "Table":
         """Return the table with these columns headed by LaTeX mathematics, which is not escaped."""
+        require_kind(symbols, Mapping, "symbols", "a mapping from columns to LaTeX")
         changed = list(self._symbols())
         for column, symbol in symbols.items():
             changed[self._place(column)] = symbol

@@ -59,3 +59,16 @@ def test_what_makes_no_sense_is_refused(name):
             if (name, parameter) != ("Chain.from_rule", "start"):
                 with pytest.raises(em.InvalidInput):
                     calls.call(function, good | {parameter: value})
+
+
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        (lambda: em.eigenvalues(calls.CHAIN)[7], "not an eigenvalue"),
+        (lambda: em.cutoff_profile(F.holding_ehrenfest, [3], ["c"]), "points must be numbers"),
+        (lambda: em.table(F.cycle, "period", n=[3]).with_symbols("d"), "must be a mapping"),
+    ],
+)
+def test_the_cause_is_named(attempt, cause):
+    with pytest.raises(em.InvalidInput, match=cause):
+        attempt()
