@@ -133,7 +133,7 @@ class ListedCurve(DistanceCurve):
                 lower, uppers = rung.bounds(t, cases)
                 if self._attains_one(t, cases, uppers):
                     return export(1)
-                cases = _thinned(self._chain, cases.where(uppers >= lower))
+                cases = _thinned(self._chain, self._contenders(rung, t, cases, lower, uppers))
                 if cases.size == 1:
                     break
         if not self._is_rational and self._exact_seconds(t, cases) > FORMULA_SECONDS:
@@ -191,7 +191,9 @@ class ListedCurve(DistanceCurve):
     def sketch(self, times: Sequence[int]) -> list[Number]:
         if len(times) * self._exact_seconds(times[-1], self._cases) < 0.1:
             return super().sketch(times)
-        return list(map(self._sketched, times))
+        # The last time costs most, so a curve that is too long is refused before the others.
+        last = self._sketched(times[-1])
+        return [*map(self._sketched, times[:-1]), last]
 
     def _sketched(self, t: int) -> Number:
         for rung in self._ladder(t, 64, 1):
@@ -304,6 +306,13 @@ class ListedCurve(DistanceCurve):
                 break
             yield self._ball_rung(bits << doublings)
 
+    def _contenders(self, rung: object, t: int, cases: Cases, lower: Any, uppers: Array) -> Cases:
+        """The cases that may be the worst, given a rung's bounds on them."""
+        marks = uppers >= lower
+        if self._metric is TV and isinstance(rung, FloatBounds) and lower > 0.99:
+            marks &= rung.may_overlap_least(t, cases.rows)
+        return cases.where(marks)
+
     def _attains_one(self, t: int, cases: Cases, uppers: Array) -> bool:
         """Settle the common tie at the greatest possible distance, with one exact case."""
         if not self._metric.bounded or self._metric is TV or not (uppers >= 1).any():
@@ -333,7 +342,7 @@ class ListedCurve(DistanceCurve):
                 if self._attains_one(t, cases, uppers):
                     values.append(export(1))
                     break
-                cases = cases.where(uppers >= lower)
+                cases = self._contenders(rung, t, cases, lower, uppers)
             else:
                 values.append(self._metric.export(measure(t, cases)))
         return values

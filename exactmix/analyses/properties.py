@@ -45,7 +45,7 @@ def balancing_weights(chain: Chain) -> Sequence[Scalar] | None:
                     return None
                 if there is None:
                     share[j] = value = here if forth == back else here * forth / back
-                    if type(value) is fmpq and value.height_bits() > checked_bits:
+                    if isinstance(value, fmpq) and value.height_bits() > checked_bits:
                         _require_weights(matrix.size, value.height_bits())
                         checked_bits = value.height_bits() * 9 // 8
                     queue.append(j)

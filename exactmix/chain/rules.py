@@ -78,7 +78,7 @@ def explore(starts: Iterable[State], step: Step, *, closed: bool) -> tuple[State
         rows.append(row)
         memory += listing_memory(1, len(row))
         # So do probabilities that grow longer. One of them stands for the row.
-        if row and type(entry) is fmpq:
+        if row and isinstance(entry, fmpq):
             memory += len(row) * entry.height_bits()
         if len(states) > most or memory > checked_memory + 2**20:
             budget.require(job, states=len(states), memory=memory)

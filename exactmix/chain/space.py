@@ -137,8 +137,9 @@ class StateSpace:
                 f"not {brief(values)}"
             )
         # A short float keeps its numpy type, because its shortest decimal depends on that.
-        unwrap = hasattr(values, "dtype") and values.dtype.kind != "f"
-        result = budget.collect(values.tolist() if unwrap else values, "the values")
+        array: Any = values
+        unwrap = hasattr(array, "dtype") and array.dtype.kind != "f"
+        result = budget.collect(array.tolist() if unwrap else values, "the values")
         if len(result) != len(self):
             raise InvalidInput(f"{len(result)} values are given for {len(self)} states")
         return result

@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from exactmix.errors import ExactmixError
+from exactmix.errors import ExactmixError, require_kind
 
 INK = "#22272e"
 GREY = "#8b949e"
@@ -29,11 +29,13 @@ def require_matplotlib() -> Any:
 
 def axes(ax: Any, size: tuple[float, float] = SIZE) -> Any:
     """Return the user's axes as they are, or new ones in our style."""
-    if ax is not None:
-        return ax
     require_matplotlib()
     from matplotlib import pyplot
+    from matplotlib.axes import Axes
 
+    if ax is not None:
+        require_kind(ax, Axes, "ax", "matplotlib axes")
+        return ax
     _, ax = pyplot.subplots(figsize=size, layout="constrained")
     ax.spines[["top", "right"]].set_visible(False)
     return ax

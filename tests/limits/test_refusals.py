@@ -33,6 +33,7 @@ ABSURD = {
     "renamings": lambda: next(em.all_chains(30, min_states=30)),
     "processes": lambda: em.search(calls.positive, [UNEVEN], jobs=10**6),
     "listing": lambda: em.stationary(F.riffle_shuffle(52)),
+    "plot": lambda: em.plots.distance(UNEVEN, 10**9),
     "rounding": lambda: round(em.exact("1/3"), 10**9),
     "coupled paths": lambda: em.maximal_coupling(em.lazy(F.cycle(5)), 0, 2, 20),
     "declared spectrum": lambda: em.eigenvalues(F.hypercube(10**6)),

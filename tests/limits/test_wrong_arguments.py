@@ -12,8 +12,7 @@ from tests.limits import calls
 
 F = em.families
 FUNCTIONS = calls.public_functions(em, F)
-VAST = range(10**30)
-WRONG = [None, math.nan, 2.5, "no such", -1, Fraction(3, 2), [[0]], [], object(), VAST]
+WRONG = [None, math.nan, 2.5, "no such", -1, Fraction(3, 2), [[0]], [], object()]
 NOT_CHAINS = [None, "cycle:3", nx.path_graph(3), [[0, 1], [1, 0]]]
 ODD_CHAINS = [
     em.continuous_time(calls.CHAIN),
@@ -24,6 +23,11 @@ ODD_CHAINS = [
     F.cycle(3, 1),
 ]
 STREAMS = {"instances", "sequences"}
+
+
+def endless():
+    yield from range(10**4)
+    pytest.fail("a collection without end was read past the limits")
 
 
 @pytest.fixture(autouse=True)
@@ -39,9 +43,11 @@ def test_only_our_errors_come_out(name):
     calls.call(function, good)
     for parameter in good:
         for value in WRONG + ODD_CHAINS * (parameter in ("chain", "other", "coupling")):
-            if value is not VAST or parameter not in STREAMS:
-                with suppress(em.ExactmixError):
-                    calls.call(function, good | {parameter: value})
+            with suppress(em.ExactmixError):
+                calls.call(function, good | {parameter: value})
+        if parameter not in STREAMS:
+            with em.limits(memory=10**5, states=1000), suppress(em.ExactmixError):
+                calls.call(function, good | {parameter: endless()})
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -72,3 +78,8 @@ def test_what_makes_no_sense_is_refused(name):
 def test_the_cause_is_named(attempt, cause):
     with pytest.raises(em.InvalidInput, match=cause):
         attempt()
+
+
+def test_a_plot_needs_axes():
+    with pytest.raises(em.InvalidInput, match="ax must be matplotlib axes"):
+        em.plots.spectrum(calls.CHAIN, ax="left")
