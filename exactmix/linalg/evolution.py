@@ -136,7 +136,7 @@ class Evolution:
                 memory=int(plan.entries * (bits / 8 + 16)),
                 hint="`mixing_time` needs no exact powers",
             )
-        if plan.run == self._integers.by_sparse_steps and self._has_unlike_rows:
+        if self._has_unlike_rows and self._frugal_seconds(count, bits, t) < plan.seconds:
             return self._advance_frugally(rows, t)
         growth = int(fmpz(self._integers.denominator) ** t)
         return Rows(plan.run(rows.numerators, t), rows.denominator * growth)
@@ -161,6 +161,11 @@ class Evolution:
     def _has_unlike_rows(self) -> bool:
         """Whether the common denominator is far longer than any row's, as under random weights."""
         return self.bits(1) > 500 + 4 * max(self.matrix.denominators).bit_length()
+
+    def _frugal_seconds(self, count: int, bits: float, t: int) -> float:
+        scaling = self.matrix.size * multiplication_seconds(bits / 2, self.bits(1))
+        stepping = len(self.matrix.columns) * (2e-7 + 2 * multiplication_seconds(bits / 2, 64))
+        return t * count * (scaling + stepping)
 
     @once
     def _numerator_step(self) -> SparseStep:

@@ -88,7 +88,7 @@ class IntegerMatrix:
             return Plan(2e-5, n * n, self._by_power)
         each = 2e-7 + 2 * multiplication_seconds(mean, self.bits)
         seconds = 5e-5 + t * count * (5e-6 + entries * each)
-        plans = [Plan(seconds, 2 * count * n + entries, self.by_sparse_steps)]
+        plans = [Plan(seconds, 2 * count * n + entries, self._by_sparse_steps)]
         if seconds > 1e-3 and self._steps_per_carry:
             passes = entries + 4 * n / self._steps_per_carry
             seconds = t * (2e-5 + count * passes * (mean / LIMB_BITS + 2) * 8e-10)
@@ -195,7 +195,7 @@ class IntegerMatrix:
             results.append(((total + half) & (2 * half - 1)) - half)
         return np.concatenate(results)
 
-    def by_sparse_steps(self, rows: Array, t: int) -> Array:
+    def _by_sparse_steps(self, rows: Array, t: int) -> Array:
         return self._sparse_step(rows, t)
 
     def _by_power(self, rows: Array, t: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactmix import budget
-from exactmix.linalg.dense_solver import solve_dense, solve_integer_sides
+from exactmix.linalg.dense_solver import solve_by_primes, solve_dense
 from exactmix.linalg.elimination import eliminate, elimination_order, inverse_diagonal
 from exactmix.linalg.integer_system import Array, IntegerSystem
 from exactmix.linalg.lifting import Stalled
@@ -27,7 +27,8 @@ _UPDATES_PER_STATE = 3
 # Below this size, Python's share of each digit makes lifting modulo a prime lose to FLINT.
 _LEAST_FOR_PRIME = 250
 _LEAST_LAYER = 32
-_MANY_SIDES = 16
+# Up to this size, most of an inverse comes sooner from many primes than from powers of one.
+_MOST_FOR_PRIMES = 600
 # From this order of dense core on, looking for symmetry costs less than factoring.
 _LEAST_FOR_MERGING = 700
 
@@ -49,12 +50,12 @@ def solve_large(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
     solutions_if_thin = solve_thin(steps, sides, _UPDATES_PER_STATE)
     if solutions_if_thin is not None:
         return solutions_if_thin
+    if steps.size <= min(3 * len(sides), _MOST_FOR_PRIMES):
+        return _columns(*solve_by_primes(steps, integers), scales)
     layers = system.layers(_LEAST_LAYER)
     if _suits_a_prime(layers):
         with suppress(Stalled):
             return _columns(*lift_modulo_prime(system, layers, integers), scales)
-    if len(sides) >= _MANY_SIDES:
-        return _columns(*solve_integer_sides(steps, integers), scales)
     return solve_dense(steps, [list(side) for side in sides])
 
 

@@ -51,7 +51,7 @@ def test_every_method_gives_the_same_integers(total):
     matrix = IntegerMatrix(SparseMatrix.from_rows(rows))
     start = np.array([[rng.randint(-(2**70), 2**70) for _ in range(n)] for _ in range(3)])
     expected = matrix._by_power(start, t).tolist()
-    assert matrix.by_sparse_steps(start, t).tolist() == expected
+    assert matrix._by_sparse_steps(start, t).tolist() == expected
     assert matrix._by_limbs(start, t).tolist() == expected
     for level in range(6):
         assert matrix._by_squares(level, start, t).tolist() == expected
@@ -65,7 +65,7 @@ def test_the_remainder_method_on_birth_and_death_matrices(n, t):
     ]
     matrix = IntegerMatrix(SparseMatrix.from_rows(rows))
     start = np.array([[rng.randint(-9, 9) for _ in range(n)] for _ in range(2)], dtype=object)
-    assert matrix._by_remainder(start, t).tolist() == matrix.by_sparse_steps(start, t).tolist()
+    assert matrix._by_remainder(start, t).tolist() == matrix._by_sparse_steps(start, t).tolist()
 
 
 def test_a_short_run_on_a_long_path_stays_near_its_start():

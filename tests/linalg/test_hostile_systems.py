@@ -1,7 +1,9 @@
 """Random chains that are chosen to hurt floats, sent through each method of the solver."""
 
+import math
 import random
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
 import pytest
 
@@ -59,7 +61,8 @@ def test_threads_get_the_same_answer():
 
 
 def test_kemeny_constant_in_batches():
-    size = 230
-    assert em.kemeny_constant(em.listed(em.families.cycle(size))) * 6 == size**2 - 1
+    cube = em.listed(em.families.hypercube(8))
+    by_eigenvalues = sum(Fraction(8 * math.comb(8, k), 2 * k) for k in range(1, 9))
+    assert em.kemeny_constant(cube) == by_eigenvalues
     with em.limits(seconds=1), pytest.raises(em.TooLarge):
-        em.kemeny_constant(em.listed(em.families.cycle(5000)))
+        em.kemeny_constant(em.listed(em.families.torus(50, 2)))
