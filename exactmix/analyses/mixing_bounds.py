@@ -98,6 +98,17 @@ class FloatBounds:
         lowers, uppers = self._around(t, rows, partners)
         return Bounds(lowers.max(), uppers)
 
+    def may_overlap_least(self, t: int, rows: Array) -> Array:
+        """Mark the rows that may be the furthest from pi in total variation, however near 1 it is.
+
+        That is 1 less the sum of min(mass, pi), which subtracts nothing and so keeps its digits.
+        """
+        assert self._pi is not None
+        overlaps = np.minimum(self.powers.at(t, rows), self._pi).sum(axis=1, keepdims=True)
+        relative, absolute = self.powers.errors(t)
+        marks: Array = overlaps <= overlaps.min() * (1 + 8 * relative) + 8 * absolute
+        return marks
+
     def early_bounds(self, rows: Array) -> tuple[list[float], list[float]]:
         """Lower and upper bounds on the largest distance from pi, at each of the first times."""
         assert self._pi is not None

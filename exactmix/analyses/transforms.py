@@ -16,6 +16,7 @@ from exactmix.chain.declarations import Draw, Lumping, Structure
 from exactmix.chain.rules import next_states
 from exactmix.chain.space import State
 from exactmix.errors import Undefined, brief
+from exactmix.linalg.ratios import over_one_denominator
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.reading import exact
 from exactmix.numbers.scalars import Number, Scalar
@@ -111,9 +112,12 @@ def time_reversal(chain: Chain) -> Chain:
             f"the time reversal divides by pi, which is 0 at the transient state "
             f"{brief(chain.states[transient[0]])}"
         )
-    pi = {i: mass for masses in class_stationary_values(chain) for i, mass in masses.items()}
-    rows: list[dict[int, Scalar]] = [{} for _ in range(chain.size)]
-    for i, mass in pi.items():
-        for j, entry in chain.matrix.row(i):
-            rows[j][i] = mass * entry / pi[j]
-    return Chain.assemble(chain.space, SparseMatrix.from_rows(rows), chain.labels)
+    matrix = chain.matrix
+    rows: list[dict[int, Any]] = [{} for _ in range(chain.size)]
+    # Row j is the flow into j. Scaling it to add up to 1 spares each entry a division by pi(j).
+    for masses in class_stationary_values(chain):
+        shares, _ = over_one_denominator([x / matrix.denominators[i] for i, x in masses.items()])
+        for i, share in zip(masses, map(int, shares) if matrix.is_rational else shares):
+            for k in range(matrix.starts[i], matrix.starts[i + 1]):
+                rows[matrix.columns[k]][i] = share * matrix.numerators[k]
+    return Chain.assemble(chain.space, SparseMatrix.from_rows(rows, normalise=True), chain.labels)

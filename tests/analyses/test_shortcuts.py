@@ -78,3 +78,13 @@ def test_steps_under_random_weights_agree_with_plain_fractions():
     assert em.distribution(walk, 7, start) == law
     rows = em.transition_matrix(walk, 7)
     assert {y: sum(start[x] * rows[x, y] for x in start) for y in graph} == law
+
+
+def test_the_worst_start_is_found_where_every_distance_rounds_to_1():
+    rng, size = random.Random(5), 110
+    rows = {i: {max(i - 1, 0): rng.randint(4, 9), min(i + 1, size - 1): 1} for i in range(size)}
+    chain = em.Chain.from_weights(rows)
+    each = [em.distances(chain, 9, start) for start in range(size)]
+    assert sum(float(curve[9]) == 1 for curve in each) > 50
+    assert em.distances(chain, 9) == [max(values) for values in zip(*each)]
+    assert em.distance(chain, 9) == max(curve[9] for curve in each)
