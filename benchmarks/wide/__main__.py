@@ -22,7 +22,15 @@ from benchmarks.measure import ONE_THREAD, cpu_seconds, end_process_after, peak_
 os.environ.update(ONE_THREAD)
 
 import exactmix as em
-from benchmarks.wide.cases import Arguments, Prepare, all_cases, read_all
+from benchmarks.wide.cases import (
+    Arguments,
+    Prepare,
+    by_shape,
+    families,
+    left_out,
+    on_numbers,
+    read_all,
+)
 from benchmarks.wide.shapes import SHAPES
 
 
@@ -39,6 +47,8 @@ def time_case(prepare: Prepare, arguments: Arguments, options: Any, answer: Any)
         if options.profile:
             profile.enable()
         read_all(call())
+    except TimeoutError:
+        remark = "stopped at the cap"
     except em.ExactmixError as error:
         remark = f"{type(error).__name__}: {error}"
     except Exception as error:
@@ -76,13 +86,15 @@ def main() -> int:
     parser.add_argument("--slow", type=float, default=0.25, help="print cases that take this long")
     parser.add_argument("--profile", action="store_true", help="print a profile of each case")
     options = parser.parse_args()
-    cases, left_out = all_cases()
+    shaped, shapeless = by_shape(), on_numbers() | families()
+    cases = shaped | shapeless
     if not options.match:
-        print("Not timed, as they take nothing made from a graph:", ", ".join(left_out))
+        print("Not timed:", ", ".join(left_out(cases)))
     import_everything()
     failed = False
     for shape in options.shapes:
-        names = [name for name in cases if re.search(options.match, name)]
+        wanted = cases if shape == options.shapes[0] else shaped
+        names = [name for name in wanted if re.search(options.match, name)]
         for size in sorted(options.sizes):
             with tempfile.TemporaryDirectory() as folder:
                 arguments = Arguments(SHAPES[shape](size), Path(folder))
@@ -92,7 +104,7 @@ def main() -> int:
                     seconds, remark = in_a_process(cases[name], arguments, options)
                     failed |= "FAILED" in remark
                     if seconds >= options.slow or "FAILED" in remark or "TooLarge" in remark:
-                        print(f"{name:<36}{shape:<13}{size:>6}{seconds:8.3f} s {remark}")
+                        print(f"{name:<40}{shape:<13}{size:>6}{seconds:8.3f} s {remark}")
                     # What reaches the cap is not tried on a larger chain of the same shape.
                     if seconds >= options.cap:
                         names.remove(name)

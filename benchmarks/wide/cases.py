@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import exactmix as em
 from benchmarks.inputs import EXACTMIX
 
 Call = Callable[[], Any]
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 class Arguments:
@@ -78,8 +80,15 @@ def by_parameter_names(function: Any, *optional: str, **fixed: Any) -> Prepare:
     return lambda a: partial(function, **{name: getattr(a, name) for name in names}, **fixed)
 
 
-def command(*words: Any) -> Call:
-    return partial(subprocess.run, [*EXACTMIX, *map(str, words)], capture_output=True, check=True)
+def command(*words: Any, fine: tuple[int, ...] = (0,)) -> Call:
+    def run() -> None:
+        done = subprocess.run([*EXACTMIX, *map(str, words)], capture_output=True, text=True)
+        if done.returncode < 0:
+            raise TimeoutError
+        if done.returncode not in fine:
+            raise RuntimeError(done.stderr.strip())
+
+    return run
 
 
 def containers() -> dict[str, Prepare]:
@@ -115,15 +124,89 @@ def files_and_commands() -> dict[str, Prepare]:
         "write": lambda a: partial(em.write, a.chain, a.folder / "written.json"),
         "exactmix analyze": lambda a: command("analyze", a.file("json")),
         "exactmix check": lambda a: command("check", "--chain", a.file("json")),
-        "exactmix table": lambda a: command("table", a.file("json"), "distance", "--t", "0..20"),
+        "exactmix table": lambda a: command("table", a.file("json"), "-q", "distance", "--t=0..12"),
         "exactmix plot": lambda a: command(
             "plot", "distance", a.file("json"), "-o", a.folder / "plot.png"
         ),
     }
 
 
-def all_cases() -> tuple[dict[str, Prepare], list[str]]:
-    """Return the cases by name, and the public functions that take nothing made from a graph."""
+def on_numbers() -> dict[str, Prepare]:
+    """Cases that use only the size of the graph."""
+    cube, ruin = em.families.hypercube, em.families.gamblers_ruin
+
+    def lazy_cube(n: int) -> Any:
+        return em.lazy(cube(n))
+
+    def trees() -> Any:
+        return map(em.Chain.from_graph, em.all_trees(15, 2))
+
+    def long(size: int) -> Fraction:
+        return Fraction(3**size + 1, 2**size + 1)
+
+    def first_failure(size: int) -> Any:
+        conjectures = em.catalogue(EXAMPLES / "conjecture.py")
+        statement = conjectures["round_trips_are_bounded_by_the_diameter"]
+        return em.search(statement, islice(em.all_graphs(7), size))
+
+    of_a_number = "cos exact format latex log normal_cdf shorten sin sqrt tanh".split()
+    calls: dict[str, Callable[[int], Any]] = {
+        **{name: lambda n, name=name: getattr(em, name)(long(n) % 7) for name in of_a_number},
+        "exp": lambda n: em.exp(long(n) % 7),
+        "root_of_unity": lambda n: em.root_of_unity(1, n) + em.root_of_unity(2, n),
+        "maximum": lambda n: em.maximum(map(em.sqrt, range(n))),
+        "minimum": lambda n: em.minimum(map(em.cos, range(n))),
+        "decide_inequality": lambda n: em.decide_inequality(f"(1 - p)**{n}", f"1/(1 + {n}*p)"),
+        "is_identity": lambda n: em.is_identity(f"(1 - p**2)**{n}", f"(1-p)**{n} * (1+p)**{n}"),
+        "guess_formula": lambda n: em.guess_formula([2**k + k**3 for k in range(n)]),
+        "fourier_upper_bound": lambda n: em.fourier_upper_bound({0: "1/2", 1: "1/2"}, n, n),
+        "hamming_distance": lambda n: em.hamming_distance((0,) * n, (1,) * n),
+        "wilson_bound": lambda n: em.wilson_bound(
+            em.lazy(em.families.ehrenfest(n)), lambda k: 2 * k - n
+        ),
+        "cutoff_study": lambda n: em.cutoff_study(lazy_cube, [n]),
+        "cutoff_profile": lambda n: em.cutoff_profile(lazy_cube, [n], [-1, 0, 1]),
+        "weak_l2_cutoff": lambda n: em.weak_l2_cutoff(lazy_cube, [n]),
+        "plots.cutoff": lambda n: em.plots.cutoff(lazy_cube, [n]),
+        "all_chains": lambda n: list(islice(em.all_chains(4), n)),
+        "all_graphs": lambda n: list(islice(em.all_graphs(7), n)),
+        "all_trees": lambda n: list(islice(em.all_trees(15), n)),
+        "read_graph6": lambda n: list(em.read_graph6([b"G?zTb_"] * n)),
+        "maximize": lambda n: em.maximize(em.kemeny_constant, islice(trees(), n)),
+        "search": first_failure,
+        "hitting_time(symbolic)": lambda n: em.hitting_time(ruin(n, "p"), n // 2, {0, n}),
+        "hitting_time(irrational)": lambda n: em.hitting_time(ruin(n, em.exp(-1)), n // 2, {0, n}),
+        "mixing_time(irrational)": lambda n: em.mixing_time(em.families.segment(n, em.exp(-1))),
+    }
+    return {
+        **{name: lambda a, f=call: partial(f, a.chain.size) for name, call in calls.items()},
+        "exactmix search": lambda a: command("search", EXAMPLES / "conjecture.py", fine=(0, 1)),
+    }
+
+
+def families() -> dict[str, Prepare]:
+    """List the first member with at least as many states as the graph, of each plain family."""
+
+    def prepare(family: Any, takes_graph: bool, a: Arguments) -> Call:
+        needs_beta = "beta" in inspect.signature(family).parameters
+        member = partial(family, beta="1/3") if needs_beta else family
+        build = (lambda n: member(nx.path_graph(n))) if takes_graph else member
+        n = 3
+        while not takes_graph and build(n).size < a.chain.size:
+            n += 1 + n // 8
+        return lambda: build(a.chain.size.bit_length() if takes_graph else n).matrix
+
+    cases: dict[str, Prepare] = {}
+    for name in em.families.__all__:
+        signature = inspect.signature(family := getattr(em.families, name))
+        needed = [p.name for p in signature.parameters.values() if p.default is p.empty]
+        if len(needed) == 1 and needed != ["steps"] and "Chain" in str(signature.return_annotation):
+            cases[f"families.{name}"] = partial(prepare, family, needed == ["graph"])
+    return cases
+
+
+def by_shape() -> dict[str, Prepare]:
+    """Return the cases whose arguments are made from the graph."""
     cases: dict[str, Prepare] = {
         "distance(start)": by_parameter_names(em.distance, "start"),
         "distance(separation)": by_parameter_names(em.distance, metric="separation"),
@@ -147,7 +230,6 @@ def all_cases() -> tuple[dict[str, Prepare], list[str]]:
         **files_and_commands(),
     }
     known = set(dir(Arguments(nx.path_graph(2), Path())))
-    left_out = []
     for prefix, module in ("", em), ("plots.", em.plots):
         for name in module.__all__:
             function = getattr(module, name)
@@ -157,9 +239,19 @@ def all_cases() -> tuple[dict[str, Prepare], list[str]]:
             needed = {p.name for p in parameters if p.default is p.empty}
             if needed <= known and needed - {"x", "y", "source", "values"}:
                 cases[prefix + name] = by_parameter_names(function)
-            else:
-                left_out.append(prefix + name)
-    return cases, left_out
+    return cases
+
+
+def left_out(cases: Mapping[str, Prepare]) -> list[str]:
+    """Return the public functions that have no case."""
+    modules = {"": em, "families.": em.families, "plots.": em.plots}
+    timed = {name.partition("(")[0] for name in cases}
+    return [
+        prefix + name
+        for prefix, module in modules.items()
+        for name in module.__all__
+        if inspect.isfunction(getattr(module, name)) and prefix + name not in timed
+    ]
 
 
 def read_all(result: Any) -> None:
