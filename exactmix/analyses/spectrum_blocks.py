@@ -113,7 +113,7 @@ class Block:
             return []
         # No eigenvalue lies below 2 P(x, x) - 1 for every x.
         if self.matrix.is_rational:
-            holding = min(self.matrix.entry(i, i) for i in range(self.size))
+            holding = min(fmpq(self.matrix.entry(i, i)) for i in range(self.size))
             if self.enclose(1) > 1 - 2 * holding:
                 return [self.eigenvalue(1)]
         # Whether the loser is rational need not be settled.

@@ -129,7 +129,7 @@ def _require_square(shape: tuple[int, ...]) -> None:
 
 def _python_values(array: Any) -> list[Any]:
     # A short float keeps its type, because its shortest decimal depends on its precision.
-    return list(array) if array.dtype.kind == "f" and array.itemsize != 8 else array.tolist()  # type: ignore[no-any-return]
+    return list(array) if array.dtype.kind == "f" and array.itemsize != 8 else array.tolist()
 
 
 def _cells_of(array: Any) -> Cells:

@@ -1,7 +1,8 @@
 """The checks that make rows of numbers a transition matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq
 
@@ -53,11 +54,11 @@ def check_stochastic(matrix: SparseMatrix, states: Sequence[State]) -> SparseMat
 def normalised(rows: Sequence[Row], states: Sequence[State]) -> SparseMatrix:
     """Return the transition matrix that divides each row of weights by its sum."""
     for x, row in zip(states, rows):
-        plain = set(map(type, row.values())) <= {int, fmpq}
-        if not plain or min(row.values(), default=0) < 0:
+        weights: Collection[Any] = row.values()
+        if not set(map(type, weights)) <= {int, fmpq} or min(weights, default=0) < 0:
             for j, entry in row.items():
                 if sign(entry) == -1:
                     raise _negative(x, states[j], entry)
-        if sum(row.values()) == 0:
+        if sum(weights) == 0:
             raise _empty(x)
     return check_stochastic(SparseMatrix.from_rows(rows, normalise=True), states)

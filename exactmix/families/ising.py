@@ -45,7 +45,7 @@ class IsingModel(NamedTuple):
         n = len(self.couplings)
         strengths = {coupling for edges in self.couplings for coupling in edges.values()}
         if len(strengths) == 1 and all(len(edges) == n - 1 for edges in self.couplings):
-            return Chain.from_structure(_MeanField(n, self.q, *strengths, flip_probability))
+            return Chain.from_structure(_MeanField(n, self.q, strengths.pop(), flip_probability))
         return chain_of_moves(
             self.states(), self.flips, lambda cost: flip_probability(self.q, cost) / n
         )
