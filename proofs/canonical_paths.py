@@ -1,15 +1,17 @@
 """Poincaré inequalities, canonical paths and odd walks."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import networkx as nx
 
 import exactmix as em
 
+from .by_hand import Path
 from .conductance import GAP, HAS_A_GAP, REVERSIBLE, edge_weights
 from .instances import NON_NEGATIVE, PROBABILITY, chains, functions_on, graphs, member
 
@@ -45,6 +47,22 @@ def _odd_detours(chain: em.Chain) -> Paths:
         walk = min((legs[x, k][::-1] + legs[y, 1 - k][1:] for k in (0, 1)), key=len)
         walks[x, y] = tuple(state for state, _ in walk)
     return walks
+
+
+def _edge_loads(weighted: Iterable[tuple[Path, Any]]) -> dict[tuple[Any, Any], Any]:
+    """The total weight of the walks along each directed edge. A walk counts once on it."""
+    loads: dict[tuple[Any, Any], Any] = defaultdict(Fraction)
+    for walk, weight in weighted:
+        for edge in set(pairwise(walk)):
+            loads[edge] += weight
+    return loads
+
+
+def _resistance_load(chain: em.Chain, weighted: Iterable[tuple[Path, Any]]) -> Any:
+    """The largest load of an edge, when each walk counts by its weight times its Q-length."""
+    q = edge_weights(chain)
+    lengths = ((walk, weight * sum(1 / q[e] for e in pairwise(walk))) for walk, weight in weighted)
+    return max(_edge_loads(lengths).values())
 
 
 def _is_positive_semidefinite(form: list[list[Any]]) -> bool:
@@ -195,7 +213,7 @@ def lengths_and_resistances_are_incomparable() -> em.Claims:
 
 @em.statement(
     "essay-4.3-plus-identity",
-    formula=r"\sum_{x,y} (f(x) + f(y))^2 Q(x,y) = 2\big(\pi(f^2) + \langle f, Kf \rangle\big)",
+    formula=r"\sum_{x,y} (f(x) + f(y))^2 Q(x,y) = 2\left(\pi(f^2) + \langle f, Kf \rangle\right)",
     requires=REVERSIBLE,
     over=chains,
 )
@@ -223,6 +241,8 @@ def odd_closed_walks_bound_the_least_eigenvalue(chain: em.Chain) -> em.Claims:
     for name, walks in (("shortest", None), ("detours", closed)):
         iota = em.odd_closed_walks(chain, walks).iota
         yield em.at_least(em.eigenvalue(chain, -1), 2 / iota - 1, walks=name)
+    weighted = ((closed[x], mass) for x, mass in em.stationary(chain).items())
+    yield em.equal(iota, _resistance_load(chain, weighted), "iota of the detours")
 
 
 @em.statement(
@@ -238,10 +258,14 @@ def odd_closed_walks_bound_the_least_eigenvalue(chain: em.Chain) -> em.Claims:
 def odd_walks_bound_both_ends_of_the_spectrum(chain: em.Chain) -> em.Claims:
     """Odd walks between all pairs of states, equal ones included, bound the absolute gap."""
     least, modulus = em.eigenvalue(chain, -1), 1 - em.absolute_spectral_gap(chain)
-    for name, walks in (("shortest", None), ("detours", _odd_detours(chain))):
+    detours = _odd_detours(chain)
+    for name, walks in (("shortest", None), ("detours", detours)):
         iota = em.odd_walks(chain, walks).iota
         yield em.at_least(least, 1 / iota - 1, "least eigenvalue", walks=name)
         yield em.at_most(modulus, 1 - 1 / iota, "largest modulus", walks=name)
+    pi = em.stationary(chain)
+    weighted = ((walk, pi[x] * pi[y]) for (x, y), walk in detours.items())
+    yield em.equal(iota, _resistance_load(chain, weighted), "iota of the detours")
 
 
 def _rivals(chain: em.Chain) -> Iterator[tuple[str, em.Chain]]:
@@ -276,3 +300,7 @@ def comparison_by_paths(chain: em.Chain) -> em.Claims:
                 energy = em.dirichlet_form(other, f)
                 bound = found.congestion * em.dirichlet_form(chain, f)
                 yield em.at_most(energy, bound, "energy", trivial=NON_NEGATIVE, other=name, f=f)
+        moves = ((detours[x, y], q) for (x, y), q in edge_weights(other).items() if x != y)
+        loads = _edge_loads((path, q * (len(path) - 1)) for path, q in moves)
+        most = max(load / em.edge_measure(chain, {x}, {y}) for (x, y), load in loads.items())
+        yield em.equal(found.congestion, most, "congestion of the detours", other=name)

@@ -85,7 +85,7 @@ def counting_paths_bounds_the_loads(graph: Any) -> em.Claims:
 @em.statement(
     "essay-eq-17",
     "essay-eq-18",
-    formula=r"\lambda \ge \frac{1}{2} \Big(\frac{|E|}{d_\star^2\,b}\Big)^2, \qquad"
+    formula=r"\lambda \ge \frac{1}{2} \left(\frac{|E|}{d_\star^2\,b}\right)^2, \qquad"
     r" \lambda \ge \frac{2|E|}{d_\star^2\,\gamma_\star b}",
     over=graphs,
     trivial=GAP,
@@ -99,7 +99,8 @@ def counting_paths_bounds_the_gap(graph: Any, chain: em.Chain) -> em.Claims:
 
 
 _POINCARE_WINS = (
-    r"\frac{2|E|}{d_\star^2\,\gamma_\star b} \ge \frac{1}{2} \Big(\frac{|E|}{d_\star^2\,b}\Big)^2"
+    r"\frac{2|E|}{d_\star^2\,\gamma_\star b} \ge \frac{1}{2} \left(\frac{|E|}{d_\star^2\,b}\right)^"
+    r"2"
 )
 
 
@@ -175,7 +176,7 @@ def _weighted_poincare_beats_cheeger_for_any_paths(chain: em.Chain) -> em.Claims
 @em.statement(
     "essay-4.4-asymmetric",
     formula=r"\rho \le \frac{1}{1 - 2p}, \qquad 8\rho^2\lambda \to"
-    r" \frac{8\big(1 - 2\sqrt{p(1-p)}\big)}{(1 - 2p)^2}, \qquad \bar\rho \ge N - 1",
+    r" \frac{8\left(1 - 2\sqrt{p(1-p)}\right)}{(1 - 2p)^2}, \qquad \bar\rho \ge N - 1",
     trivial=NON_NEGATIVE,
     p=em.by_effort(["1/3"], ["1/3", "1/5"], ["1/3", "1/5", "1/10"]),
     sizes=em.by_effort([(8, 16, 32)], [(8, 16, 32)], [(8, 16, 32, 64, 128)]),

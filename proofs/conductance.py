@@ -180,7 +180,7 @@ def local_conductance_bounds_energy(chain: em.Chain) -> em.Claims:
 
 @em.statement(
     "essay-eq-16",
-    formula=r"\Big(\sum_{x,y} |f(x)^2 - f(y)^2|\,Q(x,y)\Big)^2 \le 8\pi(f^2)\,\mathcal{E}(f, f)",
+    formula=r"\left(\sum_{x,y} |f(x)^2 - f(y)^2|\,Q(x,y)\right)^2 \le 8\pi(f^2)\,\mathcal{E}(f, f)",
     requires=REVERSIBLE,
     over=chains,
     trivial=NON_NEGATIVE,

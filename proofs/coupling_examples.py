@@ -48,6 +48,7 @@ def coupling_time_on_the_cycle(n: int) -> em.Claims:
     coupling = member(em.families.cycle_coupling, n)
     times = em.hitting_times(coupling, {(x, x) for x in range(n)})
     yield em.equal(times, {(x, y): (y - x) % n * ((x - y) % n) for x, y in coupling.states})
+    yield em.equal(em.coupling_time(coupling), n * n // 4, "worst pair")
 
 
 @em.statement("lpw-sec-5.3.1b", formula=r"d(t) \le \frac{n^2}{4t}", trivial=PROBABILITY, n=SIZES)
@@ -242,6 +243,6 @@ def size_of_the_full_tree(b: int, k: int) -> em.Claims:
     depth=em.by_effort([1, 2], [1, 2, 3, 4], [1, 2, 3, 4, 5, 6, 7]),
 )
 def binary_tree_mixes_in_linear_time(depth: int) -> em.Claims:
-    """The lazy walk on the binary tree with n vertices mixes within 4n steps."""
+    """A lazy walk mixes on a full binary tree within four steps for each of its n vertices."""
     walk = member(em.families.tree, depth, lazy=True)
     yield em.at_most(em.mixing_time(walk), 4 * walk.size)

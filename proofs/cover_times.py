@@ -123,7 +123,7 @@ def has_a_leaf(graph: Any) -> bool:
     max_states=10,
 )
 def a_leaf_spoils_the_lower_bound(graph: Any, chain: em.Chain) -> em.Claims:
-    """In a set that holds a leaf and its neighbour, the least hitting time is 1."""
+    """A leaf hits its neighbour in one step, which spoils the bound of a set with both."""
     stalks = [{x, *graph[x]} for x in graph if len(graph[x]) == 1]
     for subset in _all_subsets(chain):
         if any(stalk <= subset for stalk in stalks):

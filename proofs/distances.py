@@ -106,6 +106,7 @@ def each_mixing_time_shrinks_the_distance(chain: em.Chain, eps: Fraction, ell: i
     formula=r"d(\ell\,t_{\mathrm{mix}}) \le 2^{-\ell}",
     requires=[is_ergodic],
     over=chains,
+    quantity="distance",
     trivial=PROBABILITY,
     ell=MULTIPLES,
 )
@@ -120,6 +121,7 @@ def each_mixing_time_halves_the_distance(chain: em.Chain, ell: int) -> em.Claims
     r" \le \lceil \log_2 \varepsilon^{-1} \rceil\,t_{\mathrm{mix}}",
     requires=[is_ergodic],
     over=chains,
+    quantity="mixing time",
     trivial=NON_NEGATIVE,
     eps=em.by_effort(["1/10"], ["1/2", "1/4", "1/10"], ["9/10", "1/2", "1/4", "1/10", "1/1024"]),
 )

@@ -102,7 +102,7 @@ def doubling_mixes_in_nearly_logarithmic_time(powers: Ints) -> em.Claims:
 @em.statement(
     "essay-6.2-doubling-theorem",
     formula=r"\|K^{\lfloor cl \ln l \rfloor}(0,\cdot) - \pi_N\|_{\mathrm{TV}} \le"
-    r" 2^{2-l} + 1 - \big(1 - 3^{-\lfloor c \ln l \rfloor}\big)^l \to 0, \qquad"
+    r" 2^{2-l} + 1 - \left(1 - 3^{-\lfloor c \ln l \rfloor}\right)^l \to 0, \qquad"
     r" N = 2^l - 1, \quad c > 1/\ln 3",
     trivial=PROBABILITY,
     bits=em.by_effort([2, 3, 6], [*range(2, 11)], [*range(2, 15)]),
@@ -255,7 +255,7 @@ def columns_move_independently(bits: int, m: int) -> em.Claims:
     "essay-6.2-t-floor",
     formula=r"\mathbf{P}\{T > \lfloor cl \ln l \rfloor\} \le"
     r" \mathbf{P}\{T > l \lfloor c \ln l \rfloor\}"
-    r" = 1 - \big(1 - 3^{-\lfloor c \ln l \rfloor}\big)^l",
+    r" = 1 - \left(1 - 3^{-\lfloor c \ln l \rfloor}\right)^l",
     trivial=PROBABILITY,
     bits=_BITS,
     c=_CONSTANTS,
@@ -270,7 +270,7 @@ def whole_rounds_bound_the_tail(bits: int, c: Fraction) -> em.Claims:
 
 @em.statement(
     "essay-6.2-t-equivalence",
-    formula=r"1 - \big(1 - 3^{-\lfloor c \ln l \rfloor}\big)^l \le 3\,l^{-\delta}, \qquad"
+    formula=r"1 - \left(1 - 3^{-\lfloor c \ln l \rfloor}\right)^l \le 3\,l^{-\delta}, \qquad"
     r" c \ln 3 = 1 + \delta",
     trivial=PROBABILITY,
     bits=em.by_effort([2, 8, 26], [2, 3, 7, 8, 20, 26, 54, 148], [*range(2, 250)]),
@@ -284,8 +284,8 @@ def tail_vanishes_like_a_power(bits: int, c: Fraction) -> em.Claims:
 
 @tail_vanishes_like_a_power.as_printed(
     kind="substance",
-    formula=r"1 - \big(1 - 3^{-\lfloor c \ln l \rfloor}\big)^l"
-    r" \sim 1 - \big(1 - l^{-1-\delta}\big)^l",
+    formula=r"1 - \left(1 - 3^{-\lfloor c \ln l \rfloor}\right)^l"
+    r" \sim 1 - \left(1 - l^{-1-\delta}\right)^l",
     sizes=[(2, 8, 26, 80, 242)],
 )
 def _rounding_is_negligible(sizes: Ints) -> em.Claims:

@@ -70,8 +70,8 @@ def spectrum_of_the_refreshing_walk(group: Group, theta: Fraction) -> em.Claims:
     "essay-2.2-group-tv",
     "essay-2.4-group-l2",
     formula=r"K^n(e,\cdot) = (1 - \theta)^n \delta_e + (1 - (1 - \theta)^n) u,"
-    r" \quad \|K^n(e,\cdot) - u\|_{\mathrm{TV}} = \left(1 - \frac{1}{|G|}\right) (1 - \theta)^n,"
-    r" \quad \|k_e^n - 1\|_2^2 = (|G| - 1)(1 - \theta)^{2n}",
+    r" \qquad \|K^n(e,\cdot) - u\|_{\mathrm{TV}} = \left(1 - \frac{1}{|G|}\right) (1 - \theta)^n,"
+    r" \qquad \|k_e^n - 1\|_2^2 = (|G| - 1)(1 - \theta)^{2n}",
     over=groups,
     theta=THETAS_TO_ONE,
     n=TIMES,

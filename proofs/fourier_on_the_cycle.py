@@ -149,7 +149,7 @@ def _fourier_bound_without_the_square(N: int, n: int) -> em.Claims:
 @em.statement(
     "essay-6.2-cosine-mean",
     formula=r"f(j) = \cos\frac{2\pi j}{N}: \qquad \pi_N(f) = 0, \qquad"
-    r" K^n(f) = \Big(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\Big)^n",
+    r" K^n(f) = \left(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\right)^n",
     N=_MODULI,
     n=TIMES,
 )
@@ -163,7 +163,7 @@ def mean_of_the_cosine(N: int, n: int) -> em.Claims:
 @em.statement(
     "essay-6.2-cosine-lower",
     formula=r"\|K^n - \pi_N\|_{\mathrm{TV}} \ge"
-    r" \frac{1}{2} \Big|\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\Big|^n",
+    r" \frac{1}{2} \left|\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\right|^n",
     trivial=PROBABILITY,
     N=_MODULI,
 )
@@ -175,7 +175,7 @@ def cosine_bounds_the_distance_below(N: int) -> em.Claims:
 
 @em.statement(
     "essay-6.2-cosine-exp",
-    formula=r"\Big(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\Big)^n \ge e^{-18n/N^2}",
+    formula=r"\left(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\right)^n \ge e^{-18n/N^2}",
     requires=[has_four_states_or_more],
     trivial=PROBABILITY,
     N=em.by_effort([4, 5], [4, 5, 6, 10, 100], [*range(4, 40), 100, 1000]),
@@ -188,7 +188,7 @@ def cosine_decays_on_the_scale_of_n_squared(N: int) -> em.Claims:
 
 @cosine_decays_on_the_scale_of_n_squared.as_printed(
     kind="substance",
-    formula=r"\frac{1}{2} \Big(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\Big)^n"
+    formula=r"\frac{1}{2} \left(\frac{1}{3} + \frac{2}{3} \cos\frac{2\pi}{N}\right)^n"
     r" \ge e^{-\alpha n/N^2}",
     sizes=[(4, 8, 16, 32)],
 )
@@ -245,7 +245,7 @@ def _lower_exponential_starts_at_one(sizes: tuple[int, ...]) -> em.Claims:
     N=_MODULI,
 )
 def every_start_is_the_worst(N: int) -> em.Claims:
-    """The distance from uniform is the same from every start."""
+    """For the walk modulo N, the start makes no difference to the distance."""
     worst = em.distances(_walk(N), 2 * N)
     for x in range(N):
         yield em.equal(em.distances(_walk(N), 2 * N, x), worst, x=x)

@@ -211,7 +211,7 @@ def spin_follows_its_neighbours(graph: Any, beta: Any) -> em.Claims:
     ),
 )
 def ising_glauber_matrix(graph: Any, q: Fraction) -> em.Claims:
-    """The matrix of Glauber dynamics for the Ising model is reversible for the Gibbs law."""
+    """Redrawing a random spin from the sum of its neighbours keeps the Gibbs law in balance."""
 
     # Here q = exp(2 beta). The scan sums over v, but its terms are in w.
     def spin(x: Configuration, w: int) -> Law:

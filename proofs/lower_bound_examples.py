@@ -164,6 +164,8 @@ def variance_of_the_time_to_reach_the_top(n: int) -> em.Claims:
     for j in range(2, n + 1):
         variance = em.hitting_time_variance(_height_of_a_card(n), j, n)
         yield em.at_most(variance, Fraction(n**2, j - 1), j=j)
+        stages = sum(Fraction(n * (n - i), i**2) for i in range(j, n))
+        yield em.equal(variance, stages, "geometric stages", j=j)
 
 
 @em.statement(

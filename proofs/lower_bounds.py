@@ -90,7 +90,8 @@ def counting_bound_on_a_regular_graph(graph: Any, chain: em.Chain, eps: Fraction
 )
 def diameter_bound(chain: em.Chain) -> em.Claims:
     """Copies that start a diameter L apart cannot meet, nor the chain mix, before time L/2."""
-    length = em.diameter(chain)
+    length = nx.diameter(chain.to_networkx().to_undirected())
+    yield em.equal(em.diameter(chain), length, "diameter")
     yield em.equal(em.distance(chain, (length - 1) // 2, metric="pairwise"), 1)
     for eps in (Fraction(49, 100), Fraction(1, 4)):
         yield em.at_least(em.mixing_time(chain, eps), Fraction(length, 2), eps=eps)
@@ -288,5 +289,11 @@ def wilsons_method(chain: em.Chain, eps: Fraction) -> em.Claims:
         if isinstance(value, Fraction | em.Real) and Fraction(1, 2) < value < 1:
             for f in eigenfunctions[value]:
                 # The bound is taken at the x where it is largest.
-                bound = em.wilson_bound(chain, f, eps)
+                peak = em.maximum(y**2 for y in f.values())
+                step = em.maximum(
+                    sum(p * (f[y] - f[x]) ** 2 for y, p in chain.step(x).items()) for x in f
+                )
+                signal = (1 - value) * peak * (1 - eps) / (2 * step * eps)
+                bound = em.log(signal) / (2 * em.log(1 / value))
                 yield em.at_least(em.mixing_time(chain, eps), bound, eigenvalue=value)
+                yield em.equal(em.wilson_bound(chain, f, eps), bound, "bound", eigenvalue=value)

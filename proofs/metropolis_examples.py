@@ -93,7 +93,7 @@ def cube_target_has_independent_bits(n: int, theta: Fraction) -> em.Claims:
 
 _CUBE_KERNEL = (
     r"M(x, x - e_i) = \frac{1}{N}, \quad M(x, x + e_i) = \frac{\theta}{N}, \quad"
-    r" M(x,x) = \Big(1 - \frac{|x|}{N}\Big)(1 - \theta)"
+    r" M(x,x) = \left(1 - \frac{|x|}{N}\right)(1 - \theta)"
 )
 
 
@@ -135,8 +135,8 @@ def cube_kernel_ignores_the_order_of_bits(n: int, theta: Fraction) -> em.Claims:
 
 @em.statement(
     "essay-6.1-cube-lumping",
-    formula=r"m(i, i-1) = \frac{i}{N}, \quad m(i, i+1) = \Big(1 - \frac{i}{N}\Big)\theta, \quad"
-    r" m(i,i) = \Big(1 - \frac{i}{N}\Big)(1 - \theta)",
+    formula=r"m(i, i-1) = \frac{i}{N}, \quad m(i, i+1) = \left(1 - \frac{i}{N}\right)\theta, \quad"
+    r" m(i,i) = \left(1 - \frac{i}{N}\right)(1 - \theta)",
     n=_DIMENSIONS,
     theta=_UP_TO_ONE,
 )
@@ -169,7 +169,7 @@ def starts_after_time_zero(n: int, theta: Fraction, c: Fraction) -> bool:
     "essay-eq-21",
     formula=r"4\|M^n(0,\cdot) - \pi_\theta\|_{\mathrm{TV}}^2"
     r" \le \sum_{j=1}^{N} \binom{N}{j} \theta^j"
-    r" \Big(1 - \frac{j(1+\theta)}{N}\Big)^{2n} \le e^{e^{-c}} - 1 + r, \quad"
+    r" \left(1 - \frac{j(1+\theta)}{N}\right)^{2n} \le e^{e^{-c}} - 1 + r, \qquad"
     r" n = \left\lceil \frac{N(\ln N\theta + c)}{2(1+\theta)} \right\rceil, \quad"
     r" r = (1+\theta)\,\theta^{(c + \ln\theta)/(1+\theta)} \le 1, \quad \theta < 1",
     requires=[starts_after_time_zero],

@@ -96,6 +96,8 @@ def contraction_bounds_mixing(chain: em.Chain) -> em.Claims:
         for t in (1, 3):
             apart = max(em.expected_distance(coupling, metric, t, pair) for pair in pairs)
             yield em.at_most(apart, theta**t * metric.diameter, "distance", metric=name, t=t)
+        mean = sum(p * metric(*pair) for pair, p in coupling.step(pairs[0]).items())
+        yield em.equal(em.expected_distance(coupling, metric, 1, pairs[0]), mean, "one step")
         for eps in (Fraction(1, 4), Fraction(1, 100)):
             bound = _steps_to_shrink(metric.diameter, theta, eps)
             yield em.at_most(em.mixing_time(chain, eps), bound, "mixing", metric=name, eps=eps)
@@ -132,9 +134,12 @@ def path_coupling(chain: em.Chain) -> em.Claims:
 def contraction_spreads_along_paths(chain: em.Chain) -> em.Claims:
     """A step that contracts the edges of a path metric contracts all pairs of states."""
     for name, metric, theta in _edge_factors(chain):
+        factors = []
         for x, y in combinations(chain.states, 2):
             after = em.transport_distance(chain.step(x), chain.step(y), metric)
+            factors.append(after / metric(x, y))
             yield em.at_most(after, theta * metric(x, y), metric=name, x=x, y=y)
+        yield em.equal(max(factors), theta, "attained", metric=name)
 
 
 @em.statement(

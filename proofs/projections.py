@@ -45,7 +45,7 @@ def _projections(chain: em.Chain) -> Iterator[tuple[dict[Any, int], em.Chain]]:
     t=em.by_effort([2], [1, 2, 5], [0, 1, 2, 5, 20]),
 )
 def projection_is_a_chain_that_mixes_no_slower(chain: em.Chain, t: int) -> em.Claims:
-    """If P(x, B) depends only on the block of x, the blocks form a chain that mixes no slower."""
+    """Blocks whose members all step to the blocks alike form a chain, which mixes no slower."""
     for block, lumped in _projections(chain):
         for x in chain.states:
             projected = image(em.distribution(chain, t, x), block.__getitem__)

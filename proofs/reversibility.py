@@ -112,7 +112,7 @@ def time_reversal_runs_the_paths_backwards(chain: em.Chain, t: int) -> em.Claims
     over=chains,
 )
 def symmetric_chain_keeps_the_uniform_law(chain: em.Chain) -> em.Claims:
-    """The uniform distribution is stationary for a symmetric matrix."""
+    """A step of a symmetric chain leaves the uniform distribution as it is."""
     yield em.equal(em.distribution(chain, 1, uniform(chain.states)), uniform(chain.states))
 
 

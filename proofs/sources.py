@@ -17,7 +17,7 @@ NOT_CHECKABLE = {
     "lpw-ex-18.7": "It is a limit, cut short in the excerpt. Its finite core is lpw-eq-18.20.",
     "essay-4.2-flows": "The essay states neither a definition nor a bound.",
     "essay-4.4-ramanujan-conductance": "It concerns an infinite family and states no bound.",
-    "essay-5-type-implies-cutoff": "It is an implication between limits, with no finite content.",
+    "essay-5-type-implies-cutoff": "It derives one limit from another, which no instance can test.",
     "essay-5-threshold-weaker": "It is a remark on two definitions.",
     "essay-eq-19": "It is an assumption, supported by a heuristic.",
     "essay-5.2-lp-extension": "The essay does not state the times that it refers to.",

@@ -175,7 +175,7 @@ def covering_the_cycle_is_stationary(n: int) -> em.Claims:
     n=SIZES,
 )
 def last_new_vertex_of_the_cycle_is_uniform(n: int) -> em.Claims:
-    """Every vertex of a cycle but the start is equally likely to be the last one visited."""
+    """The walk on a cycle completes its cover at a uniform vertex other than its start."""
     last = em.last_visited_distribution(member(em.families.cycle, n), 0)
     yield em.equal(last, dict.fromkeys(range(1, n), Fraction(1, n - 1)))
 

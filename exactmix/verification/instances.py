@@ -60,6 +60,8 @@ class Instance:
         """A line of Python that rebuilds a chain or a graph, unless it is very large."""
         if not (is_graph(self.value) or isinstance(self.value, Chain)) or self.size > _MOST_IN_CODE:
             return None
+        if self.size > 12 and self.graph6 and list(self.value) == list(range(self.size)):
+            return f"graph = nx.from_graph6_bytes({self.graph6.encode()!r})"
         if is_graph(self.value):
             return f"graph = {_graph_code(self.value)}"
         chain = self.value

@@ -16,6 +16,8 @@ from exactmix.verification.statements import ERRATUM_KINDS
 from exactmix.verification.text import NOT_A_PROOF, by_section, citations, summary
 
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tanh", "det", "deg", "dim", "max", "min", "gcd"}
+# The converter takes these for letters, which get no space around them.
+_RELATIONS = {"\N{LONG RIGHTWARDS DOUBLE ARROW}", "\N{LONG LEFT RIGHT DOUBLE ARROW}", "~", ":"}
 _BRACKETS = ((r"(?<!\\)\{", r"(?<!\\)\}"), (r"\\(left|begin)\b", r"\\(right|end)\b"))
 
 
@@ -38,6 +40,13 @@ def mathml(formula: str) -> Markup:
             for name, value in element.attrib.items()
             if name not in ("href", "style", "class")
         }
+        if element.tag == "mi" and element.text in _RELATIONS:
+            element.tag, element.text = "mo", element.text.replace("~", "\N{TILDE OPERATOR}")
+            element.attrib |= {"lspace": "0.28em", "rspace": "0.28em"}
+        if element.tag == "mover":
+            element.set("accent", "true")
+        if element.text == "\N{MACRON}":
+            element.set("stretchy", "false")
         # TeX puts a thin space around the name of a function, and none inside a modulus.
         if element.text in _FUNCTIONS or element.text == "|":
             space = "0" if element.text == "|" else "0.17em"

@@ -152,8 +152,7 @@ def _with_sentence(report: Report, in_full: bool) -> Iterator[str]:
     statement = report.statement
     yield f"  {report.id}: {statement.sentence or statement.name}"
     for case, line in zip(report.examples, report.lines(each_relation=True)):
-        is_bound = case.rank[0] <= SAYS_LITTLE
-        if is_bound and statement.quantity:
+        if statement.quantity and case.rank[0] < SAYS_LITTLE:
             yield f"    {statement.quantity} {line}"
         elif in_full:
             yield f"    {line}"

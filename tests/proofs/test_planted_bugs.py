@@ -1,6 +1,7 @@
 """The catalogue must notice a library function that is slightly wrong."""
 
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -35,6 +36,18 @@ def halved(mixing_time):
     return lambda *arguments: mixing_time(*arguments) // 2
 
 
+def a_tenth_more(function):
+    return lambda *arguments: function(*arguments) * Fraction(11, 10)
+
+
+def heavier_walks(odd_walks):
+    def wrong(*arguments):
+        found = odd_walks(*arguments)
+        return replace(found, iota=2 * found.iota)
+
+    return wrong
+
+
 BUGS = [
     ("distance", lost_half, "lpw-lem-4.11"),
     ("hitting_time", counting_from_one, "lpw-prop-2.3"),
@@ -42,6 +55,11 @@ BUGS = [
     ("stationary", uniform, "random-target-lemma"),
     ("absolute_spectral_gap", forgetting_negative_eigenvalues, "essay-eq-8"),
     ("mixing_time", halved, "lpw-thm-12.4"),
+    # These only loosen a bound, so the catalogue must also compute them by hand.
+    ("contraction", a_tenth_more, "lpw-eq-14.12"),
+    ("hitting_time_variance", a_tenth_more, "lpw-eq-7.32"),
+    ("wilson_bound", a_tenth_more, "wilson-method"),
+    ("odd_walks", heavier_walks, "essay-4.3-iota-prime"),
 ]
 
 
