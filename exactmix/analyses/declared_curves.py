@@ -71,14 +71,17 @@ class FormulaCurve(DistanceCurve):
         return self._metric.between(_column(pairs, 0), _column(pairs, 1))
 
     def first_time(self, eps: Number) -> int:
-        return (self._lumped() or super()).first_time(eps)
+        lumped = self._lumped()
+        return lumped.first_time(eps) if lumped else super().first_time(eps)
 
     def sweep(self, horizon: int) -> list[Number]:
         budget.require("a distance curve", memory=200 * horizon)
-        return (self._lumped() or super()).sweep(horizon)
+        lumped = self._lumped()
+        return lumped.sweep(horizon) if lumped else super().sweep(horizon)
 
     def sketch(self, times: Sequence[int]) -> list[Number]:
-        return (self._lumped() or super()).sketch(times)
+        lumped = self._lumped()
+        return lumped.sketch(times) if lumped else super().sketch(times)
 
     def _lumped(self) -> ListedCurve | None:
         found = lumping_at(self._chain, self._start)

@@ -46,6 +46,15 @@ def split_pair(pair: Any) -> tuple[State, State]:
     return pair
 
 
+def _exported(values: list[Any]) -> Iterator[Number]:
+    """Export each object once: the solver gives the same one for states that are alike."""
+    known: dict[int, Number] = {}
+    for value in values:
+        if (key := id(value)) not in known:
+            known[key] = export(value)
+        yield known[key]
+
+
 class _Values(ValuesView[Number]):
     _mapping: "_Result[Any]"
 
@@ -89,7 +98,7 @@ class Vector(_Result[State]):
         return export(self._values[self._space.position(state)])
 
     def _in_order(self) -> Iterable[Any]:
-        return self._values
+        return _exported(self._values) if type(self._values) is list else self._values
 
     def __contains__(self, state: object) -> bool:
         return state in self._space
@@ -111,7 +120,7 @@ class Vector(_Result[State]):
 
     def to_list(self) -> list[Number]:
         """Return the values in the order of the states."""
-        return list(map(export, self._values))
+        return list(self.values())
 
     def to_sympy(self) -> Any:
         """Return the values as a sympy matrix of one row."""
@@ -186,7 +195,7 @@ class Matrix(_Result[tuple[State, State]]):
 
     def to_lists(self) -> list[list[Number]]:
         """Return the rows as lists, in the order of the states."""
-        return [list(map(export, row)) for row in self._rows]
+        return [[x if type(x) is Rational else export(x) for x in row] for row in self._rows]
 
     def to_sympy(self) -> Any:
         """Return the entries as a sympy matrix."""

@@ -135,10 +135,11 @@ def _solve_cleared(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:
     solutions = [[fmpq(0)] * steps.size for _ in sides]
     pairs = [(list(side), x) for side, x in zip(sides, solutions)]
     end = held = 0
+    solved: dict[Any, fmpq] = {}
     for size in sizes:
         end += size
         if size == 1:
-            _substitute(steps, order[end - 1], pairs)
+            _substitute(steps, order[end - 1], pairs, solved)
         else:
             _solve_component(steps, order[end - size : end], pairs)
         # Entries can grow at every component, so their length is counted as they come.
@@ -166,16 +167,23 @@ def _gather(steps: SparseMatrix, i: int, total: fmpq, x: list[fmpq]) -> fmpq:
     return total
 
 
-def _substitute(steps: SparseMatrix, i: int, pairs: Pairs) -> None:
-    """Solve for an unknown that depends on solved ones only, in each pair of c and x."""
+def _substitute(steps: SparseMatrix, i: int, pairs: Pairs, solved: dict[Any, fmpq]) -> None:
+    """Solve for an unknown that depends on solved ones only, in each pair of c and x.
+
+    Models are full of sure steps and of repeated equations, which need no more long arithmetic.
+    """
     first, end, whole = steps.starts[i], steps.starts[i + 1], steps.denominators[i]
-    # Models are full of sure steps, which need no arithmetic on long fractions.
-    is_sure = end - first == 1 and steps.numerators[first] == whole
+    columns, numerators = steps.columns[first:end], steps.numerators[first:end]
     for side, x in pairs:
-        if is_sure and not side[i]:
-            x[i] = x[steps.columns[first]]
-        else:
+        if side[i] or i in columns:
             x[i] = _gather(steps, i, side[i], x) / fmpq(whole - steps.numerator(i, i))
+        elif numerators == [whole]:
+            x[i] = x[columns[0]]
+        else:
+            equation = (whole, *numerators, *[id(x[j]) for j in columns])
+            if equation not in solved:
+                solved[equation] = _gather(steps, i, side[i], x) / fmpq(whole)
+            x[i] = solved[equation]
 
 
 def _solve_whole(steps: SparseMatrix, sides: Columns) -> list[Sequence[fmpq]]:

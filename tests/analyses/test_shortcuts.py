@@ -88,3 +88,19 @@ def test_the_worst_start_is_found_where_every_distance_rounds_to_1():
     assert sum(float(curve[9]) == 1 for curve in each) > 50
     assert em.distances(chain, 9) == [max(values) for values in zip(*each)]
     assert em.distance(chain, 9) == max(curve[9] for curve in each)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_repeated_equations_and_sure_steps_in_a_large_model(seed):
+    rng, size = random.Random(seed), 160
+    rows = {0: {0: 1}, 1: {1: 1}}
+    chances, times = [Fraction(1), Fraction(0)], [0, 0]
+    for i in range(2, size):
+        rows[i] = {j: rng.randint(1, 2) for j in rng.choices(range(max(0, i - 4), i), k=2)}
+        leaving, rows[i][i] = sum(rows[i].values()), int(rng.random() < 0.2)
+        moves = [(j, Fraction(weight, leaving)) for j, weight in rows[i].items() if j != i]
+        chances.append(sum(p * chances[j] for j, p in moves))
+        times.append(1 + Fraction(rows[i][i], leaving) + sum(p * times[j] for j, p in moves))
+    chain = em.Chain.from_weights(rows)
+    assert em.hitting_probabilities(chain, 0).to_list() == chances
+    assert em.absorption_times(chain).to_list() == times
