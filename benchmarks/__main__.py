@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import signal
 import subprocess
@@ -32,14 +33,18 @@ def run_side(module: str, job: int, side: int, cap: float) -> Result:
 
 def run_tool(module: str, number: int, job: Job, name: str, cap: float) -> Result:
     """Return the result of a tool's fastest variant, or of one that disagrees with another."""
-    results = []
+    results, allowed = [], cap
     for k, side in enumerate(job.sides):
         if side.name == name:
-            result = run_side(module, number, k, cap)
+            result = run_side(module, number, k, allowed)
             results.append(result | {"variant": side.variant, "compared": side.compared})
-            # A variant that takes much longer than a finished one cannot be the fastest.
-            cap = min(cap, 1.5 * result.get("seconds", cap) + 0.5)
-    best = min(results, key=lambda result: result.get("seconds", float("inf")))
+            # A variant that takes much longer than a finished one cannot be the fastest. Where
+            # one is stopped, the others get less time, and the bound on the tool is that time.
+            if "seconds" in result:
+                allowed = min(allowed, 1.5 * result["seconds"] + 0.5)
+            elif result.get("stopped") == cap:
+                allowed = cap / 3
+    best = min(results, key=lambda result: result.get("seconds", result.get("stopped", math.inf)))
     return best | {"answers": {result["answer"] for result in results if "answer" in result}}
 
 

@@ -149,7 +149,18 @@ def on_numbers() -> dict[str, Prepare]:
         statement = conjectures["round_trips_are_bounded_by_the_diameter"]
         return em.search(statement, islice(em.all_graphs(7), size))
 
-    of_a_number = "cos exact format latex log normal_cdf shorten sin sqrt tanh".split()
+    of_a_number = [
+        "cos",
+        "exact",
+        "format",
+        "latex",
+        "log",
+        "normal_cdf",
+        "shorten",
+        "sin",
+        "sqrt",
+        "tanh",
+    ]
     calls: dict[str, Callable[[int], Any]] = {
         **{name: lambda n, name=name: getattr(em, name)(long(n) % 7) for name in of_a_number},
         "exp": lambda n: em.exp(long(n) % 7),
