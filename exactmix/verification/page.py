@@ -46,7 +46,8 @@ def mathml(formula: str) -> Markup:
         if element.tag == "mover":
             element.set("accent", "true")
         if element.text == "\N{MACRON}":
-            element.set("stretchy", "false")
+            # Left where it is, the bar merges with a tall letter.
+            element.attrib |= {"stretchy": "false", "style": "position: relative; top: -.15em"}
         # TeX puts a thin space around the name of a function, and none inside a modulus.
         if element.text in _FUNCTIONS or element.text == "|":
             space = "0" if element.text == "|" else "0.17em"
