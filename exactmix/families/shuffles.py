@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise, product
 from typing import Any
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpz, fmpz_poly
 
 from exactmix import budget
 from exactmix.chain.core import Chain
@@ -117,8 +117,9 @@ class _Riffle(Shuffle):
     def spectrum(self) -> Mapping[Any, int]:
         """2^-k occurs once for each permutation with n - k cycles."""
         n = self.n
-        budget.require(f"the spectrum of {self!r}", seconds=6e-9 * n**3)
-        return {fmpq(1, 2**k): abs(int(fmpz.stirling_s1(n, n - k))) for k in range(n)}
+        budget.require(f"the spectrum of {self!r}", seconds=2e-10 * n**3, memory=8 * n**2)
+        counts = math.prod((fmpz_poly([1, i]) for i in range(n)), start=fmpz_poly([1]))
+        return {fmpq(1, 2**k): int(counts[k]) for k in range(n)}
 
 
 def top_to_random(n: int) -> Chain:
