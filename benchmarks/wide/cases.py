@@ -227,6 +227,7 @@ def by_shape() -> dict[str, Prepare]:
         "expected_distance": lambda a: partial(
             em.expected_distance, a.coupling, a.metric, 5, (a.x, a.y)
         ),
+        "maximal_coupling": lambda a: partial(em.maximal_coupling, a.chain, a.x, a.y, 3),
         "expected_reward": by_parameter_names(em.expected_reward, "target"),
         "expected_rewards": by_parameter_names(em.expected_rewards, discount="9/10"),
         "expected_visits": by_parameter_names(em.expected_visits, "target"),
