@@ -104,3 +104,10 @@ def test_repeated_equations_and_sure_steps_in_a_large_model(seed):
     chain = em.Chain.from_weights(rows)
     assert em.hitting_probabilities(chain, 0).to_list() == chances
     assert em.absorption_times(chain).to_list() == times
+
+
+@pytest.mark.parametrize("n", [1, 2, 5, 30])
+def test_the_multiplicities_of_the_riffle_are_stirling_numbers(n):
+    stirling = sympy.functions.combinatorial.numbers.stirling
+    expected = {Fraction(1, 2**k): int(stirling(n, n - k, kind=1)) for k in range(n)}
+    assert dict(em.eigenvalues(em.families.riffle_shuffle(n))) == expected

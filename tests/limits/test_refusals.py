@@ -37,7 +37,7 @@ ABSURD = {
     "rounding": lambda: round(em.exact("1/3"), 10**9),
     "coupled paths": lambda: em.maximal_coupling(em.lazy(F.cycle(5)), 0, 2, 20),
     "declared spectrum": lambda: em.eigenvalues(F.hypercube(10**6)),
-    "spectrum of a deck": lambda: em.eigenvalues(F.riffle_shuffle(10**4)),
+    "spectrum of a deck": lambda: em.eigenvalues(F.riffle_shuffle(10**5)),
 }
 UNDER_LOW_LIMITS = {
     "endless rule": (
