@@ -39,7 +39,7 @@ def ours(rows: dict[int, dict[int, str]]) -> Run:
     from sympy.core.cache import clear_cache
 
     import exactmix as em
-    from exactmix.numbers.polynomial_forms import _monomial
+    from exactmix.numbers.symbolic.polynomial_forms import _monomial
 
     clear_cache()
     _monomial.cache_clear()

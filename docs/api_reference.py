@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import exactmix as em
 import exactmix.strategies
-from exactmix.linalg.once import once
+from exactmix.once import once
 
 INTRODUCTION = """# API reference
 

@@ -1,17 +1,55 @@
 # The public names. Type checkers read this file, and so does the lazy loader.
 from . import families as families, plots as plots
-from .analyses.bottlenecks import (
-    bottleneck_ratio as bottleneck_ratio,
-    bottleneck_set as bottleneck_set,
-    conductance as conductance,
-    symmetric_conductance as symmetric_conductance,
+from .analyses.constructions.lumping import (
+    coarsest_lumping as coarsest_lumping,
+    is_lumpable as is_lumpable,
+    lump as lump,
 )
-from .analyses.coupled_paths import (
+from .analyses.constructions.metropolis import glauber as glauber, metropolis as metropolis
+from .analyses.constructions.mixtures import (
+    compose as compose,
+    mixture as mixture,
+    power as power,
+    with_restarts as with_restarts,
+)
+from .analyses.constructions.products import (
+    product_chain as product_chain,
+    tensor_product as tensor_product,
+)
+from .analyses.constructions.watching import watched_chain as watched_chain
+from .analyses.coupling.coupled_paths import (
     CoupledPaths as CoupledPaths,
     maximal_coupling as maximal_coupling,
     stopping_coupling as stopping_coupling,
 )
-from .analyses.coupling_times import (
+from .analyses.coupling.markovian import (
+    alternating_coupling as alternating_coupling,
+    greedy_coupling as greedy_coupling,
+    independent_coupling as independent_coupling,
+    markovian_coupling as markovian_coupling,
+    single_site_coupling as single_site_coupling,
+)
+from .analyses.coupling.metrics import (
+    PathMetric as PathMetric,
+    hamming_distance as hamming_distance,
+)
+from .analyses.coupling.optimal_stopping import OptimalStoppingRule as OptimalStoppingRule
+from .analyses.coupling.path_coupling import (
+    contraction as contraction,
+    expected_distance as expected_distance,
+    path_coupling_bound as path_coupling_bound,
+    transport_coupling as transport_coupling,
+)
+from .analyses.coupling.random_mappings import (
+    RandomMapping as RandomMapping,
+    random_mapping as random_mapping,
+)
+from .analyses.coupling.stopping_rules import (
+    STOP as STOP,
+    StoppingRule as StoppingRule,
+    StoppingWitness as StoppingWitness,
+)
+from .analyses.coupling.times import (
     coalescence_tail as coalescence_tail,
     coalescence_time as coalescence_time,
     coupling_tail as coupling_tail,
@@ -19,46 +57,88 @@ from .analyses.coupling_times import (
     coupling_time as coupling_time,
     grand_coupling as grand_coupling,
 )
-from .analyses.couplings import (
-    alternating_coupling as alternating_coupling,
-    greedy_coupling as greedy_coupling,
-    independent_coupling as independent_coupling,
-    markovian_coupling as markovian_coupling,
-    single_site_coupling as single_site_coupling,
+from .analyses.coupling.transport import (
+    optimal_coupling as optimal_coupling,
+    transport_distance as transport_distance,
+    transport_plan as transport_plan,
 )
-from .analyses.cover_times import (
+from .analyses.covering.matthews import (
+    matthews_lower_bound as matthews_lower_bound,
+    matthews_set as matthews_set,
+    matthews_upper_bound as matthews_upper_bound,
+)
+from .analyses.covering.times import (
     cover_time as cover_time,
     cover_times as cover_times,
     last_visited_distribution as last_visited_distribution,
 )
-from .analyses.cutoff import (
-    CutoffRow as CutoffRow,
-    WeakCutoffRow as WeakCutoffRow,
-    cutoff_profile as cutoff_profile,
-    cutoff_study as cutoff_study,
-    weak_l2_cutoff as weak_l2_cutoff,
-)
-from .analyses.declared import listed as listed
-from .analyses.declared_check import check_structure as check_structure
-from .analyses.distances import total_variation as total_variation
-from .analyses.estimation import (
-    maximum_likelihood_chain as maximum_likelihood_chain,
-    transition_counts as transition_counts,
-)
-from .analyses.flows import edge_measure as edge_measure
+from .analyses.declared.check import check_structure as check_structure
+from .analyses.declared.reductions import listed as listed
 from .analyses.fourier import (
     convolution as convolution,
     fourier_transform as fourier_transform,
     fourier_upper_bound as fourier_upper_bound,
     inverse_fourier_transform as inverse_fourier_transform,
 )
-from .analyses.harmonic import (
+from .analyses.geometry.bottlenecks import (
+    bottleneck_ratio as bottleneck_ratio,
+    bottleneck_set as bottleneck_set,
+    conductance as conductance,
+    symmetric_conductance as symmetric_conductance,
+)
+from .analyses.geometry.flows import edge_measure as edge_measure
+from .analyses.geometry.lower_bounds import (
+    bottleneck_bound as bottleneck_bound,
+    counting_bound as counting_bound,
+    diameter as diameter,
+    diameter_bound as diameter_bound,
+    distinguishing_bound as distinguishing_bound,
+    wilson_bound as wilson_bound,
+)
+from .analyses.geometry.paths import (
+    ChainComparison as ChainComparison,
+    OddCongestion as OddCongestion,
+    PathCongestion as PathCongestion,
+    canonical_paths as canonical_paths,
+    compare_chains as compare_chains,
+    odd_closed_walks as odd_closed_walks,
+    odd_walks as odd_walks,
+    shortest_paths as shortest_paths,
+)
+from .analyses.hitting.harmonic import (
     absorption_probabilities as absorption_probabilities,
     absorption_times as absorption_times,
     exit_distribution as exit_distribution,
     harmonic_extension as harmonic_extension,
 )
-from .analyses.hitting import (
+from .analyses.hitting.laws import (
+    hitting_time_generating_function as hitting_time_generating_function,
+    hitting_time_law as hitting_time_law,
+    hitting_time_mass as hitting_time_mass,
+    hitting_time_tail as hitting_time_tail,
+    return_time_generating_function as return_time_generating_function,
+    return_time_law as return_time_law,
+    return_time_mass as return_time_mass,
+    return_time_tail as return_time_tail,
+)
+from .analyses.hitting.networks import (
+    current_flow as current_flow,
+    effective_conductance as effective_conductance,
+    effective_resistance as effective_resistance,
+    flow_energy as flow_energy,
+    resistance_matrix as resistance_matrix,
+    voltages as voltages,
+)
+from .analyses.hitting.pairs import (
+    hitting_time_matrix as hitting_time_matrix,
+    kemeny_constant as kemeny_constant,
+    largest_hitting_time as largest_hitting_time,
+)
+from .analyses.hitting.rewards import (
+    expected_reward as expected_reward,
+    expected_rewards as expected_rewards,
+)
+from .analyses.hitting.times import (
     commute_time as commute_time,
     escape_probability as escape_probability,
     hitting_probabilities as hitting_probabilities,
@@ -72,86 +152,34 @@ from .analyses.hitting import (
     return_time_moment as return_time_moment,
     return_time_variance as return_time_variance,
 )
-from .analyses.hitting_laws import (
-    hitting_time_generating_function as hitting_time_generating_function,
-    hitting_time_law as hitting_time_law,
-    hitting_time_mass as hitting_time_mass,
-    hitting_time_tail as hitting_time_tail,
-    return_time_generating_function as return_time_generating_function,
-    return_time_law as return_time_law,
-    return_time_mass as return_time_mass,
-    return_time_tail as return_time_tail,
-)
-from .analyses.hitting_pairs import (
-    hitting_time_matrix as hitting_time_matrix,
-    kemeny_constant as kemeny_constant,
-    largest_hitting_time as largest_hitting_time,
+from .analyses.hitting.visits import (
+    absorbing_fundamental_matrix as absorbing_fundamental_matrix,
+    deviation_matrix as deviation_matrix,
+    ergodic_fundamental_matrix as ergodic_fundamental_matrix,
+    expected_visits as expected_visits,
+    green_function as green_function,
 )
 from .analyses.long_run import (
     long_run_distribution as long_run_distribution,
     stationary as stationary,
     stationary_distributions as stationary_distributions,
 )
-from .analyses.lower_bounds import (
-    bottleneck_bound as bottleneck_bound,
-    counting_bound as counting_bound,
-    diameter as diameter,
-    diameter_bound as diameter_bound,
-    distinguishing_bound as distinguishing_bound,
-    wilson_bound as wilson_bound,
+from .analyses.mixing.continuous import heat_kernel as heat_kernel
+from .analyses.mixing.cutoff import (
+    CutoffRow as CutoffRow,
+    WeakCutoffRow as WeakCutoffRow,
+    cutoff_profile as cutoff_profile,
+    cutoff_study as cutoff_study,
+    weak_l2_cutoff as weak_l2_cutoff,
 )
-from .analyses.lumping import (
-    coarsest_lumping as coarsest_lumping,
-    is_lumpable as is_lumpable,
-    lump as lump,
-)
-from .analyses.matthews import (
-    matthews_lower_bound as matthews_lower_bound,
-    matthews_set as matthews_set,
-    matthews_upper_bound as matthews_upper_bound,
-)
-from .analyses.metrics import PathMetric as PathMetric, hamming_distance as hamming_distance
-from .analyses.metropolis import glauber as glauber, metropolis as metropolis
-from .analyses.mixing import (
+from .analyses.mixing.distances import total_variation as total_variation
+from .analyses.mixing.quantities import (
     distance as distance,
     distances as distances,
     distribution as distribution,
     mixing_time as mixing_time,
     transition_matrix as transition_matrix,
 )
-from .analyses.mixing_continuous import heat_kernel as heat_kernel
-from .analyses.mixtures import (
-    compose as compose,
-    mixture as mixture,
-    power as power,
-    with_restarts as with_restarts,
-)
-from .analyses.networks import (
-    current_flow as current_flow,
-    effective_conductance as effective_conductance,
-    effective_resistance as effective_resistance,
-    flow_energy as flow_energy,
-    resistance_matrix as resistance_matrix,
-    voltages as voltages,
-)
-from .analyses.optimal_stopping import OptimalStoppingRule as OptimalStoppingRule
-from .analyses.path_coupling import (
-    contraction as contraction,
-    expected_distance as expected_distance,
-    path_coupling_bound as path_coupling_bound,
-    transport_coupling as transport_coupling,
-)
-from .analyses.paths import (
-    ChainComparison as ChainComparison,
-    OddCongestion as OddCongestion,
-    PathCongestion as PathCongestion,
-    canonical_paths as canonical_paths,
-    compare_chains as compare_chains,
-    odd_closed_walks as odd_closed_walks,
-    odd_walks as odd_walks,
-    shortest_paths as shortest_paths,
-)
-from .analyses.products import product_chain as product_chain, tensor_product as tensor_product
 from .analyses.properties import (
     is_doubly_stochastic as is_doubly_stochastic,
     is_lazy as is_lazy,
@@ -170,23 +198,14 @@ from .analyses.quadratic import (
     norm as norm,
     variance as variance,
 )
-from .analyses.random_mappings import (
-    RandomMapping as RandomMapping,
-    random_mapping as random_mapping,
-)
-from .analyses.rewards import (
-    expected_reward as expected_reward,
-    expected_rewards as expected_rewards,
-)
-from .analyses.ritz import ritz_values as ritz_values
-from .analyses.simulation import simulate as simulate
-from .analyses.spectral_bounds import (
+from .analyses.spectral.bounds import (
     Bounds as Bounds,
     spectral_distance_bounds as spectral_distance_bounds,
     spectral_mixing_bounds as spectral_mixing_bounds,
 )
-from .analyses.spectral_powers import symbolic_power as symbolic_power
-from .analyses.spectrum import (
+from .analyses.spectral.powers import symbolic_power as symbolic_power
+from .analyses.spectral.ritz import ritz_values as ritz_values
+from .analyses.spectral.spectrum import (
     absolute_spectral_gap as absolute_spectral_gap,
     characteristic_polynomial as characteristic_polynomial,
     eigenvalue as eigenvalue,
@@ -194,16 +213,11 @@ from .analyses.spectrum import (
     relaxation_time as relaxation_time,
     spectral_gap as spectral_gap,
 )
-from .analyses.spectrum_values import ByEigenvalue as ByEigenvalue
-from .analyses.spectrum_vectors import (
+from .analyses.spectral.values import ByEigenvalue as ByEigenvalue
+from .analyses.spectral.vectors import (
     eigenbasis as eigenbasis,
     eigenfunctions as eigenfunctions,
     spectral_decomposition as spectral_decomposition,
-)
-from .analyses.stopping_rules import (
-    STOP as STOP,
-    StoppingRule as StoppingRule,
-    StoppingWitness as StoppingWitness,
 )
 from .analyses.structure import (
     absorbing_states as absorbing_states,
@@ -218,24 +232,16 @@ from .analyses.structure import (
     period as period,
     transient_states as transient_states,
 )
-from .analyses.trajectories import (
+from .analyses.trajectories.estimation import (
+    maximum_likelihood_chain as maximum_likelihood_chain,
+    transition_counts as transition_counts,
+)
+from .analyses.trajectories.probabilities import (
     entropy_rate as entropy_rate,
     path_probability as path_probability,
 )
+from .analyses.trajectories.simulation import simulate as simulate
 from .analyses.transforms import lazy as lazy, time_reversal as time_reversal
-from .analyses.transport import (
-    optimal_coupling as optimal_coupling,
-    transport_distance as transport_distance,
-    transport_plan as transport_plan,
-)
-from .analyses.visits import (
-    absorbing_fundamental_matrix as absorbing_fundamental_matrix,
-    deviation_matrix as deviation_matrix,
-    ergodic_fundamental_matrix as ergodic_fundamental_matrix,
-    expected_visits as expected_visits,
-    green_function as green_function,
-)
-from .analyses.watching import watched_chain as watched_chain
 from .budget import limits as limits
 from .chain.core import Chain as Chain
 from .chain.declarations import Lumping as Lumping, Structure as Structure
@@ -256,8 +262,10 @@ from .errors import (
 from .files.reading import read as read
 from .files.writing import write as write
 from .formatting.text import format as format, latex as latex, shorten as shorten
-from .numbers.algebraic import Algebraic as Algebraic, root_of_unity as root_of_unity
-from .numbers.elementary import (
+from .numbers.algebraic.number import Algebraic as Algebraic, root_of_unity as root_of_unity
+from .numbers.rational import Rational as Rational
+from .numbers.reading import exact as exact
+from .numbers.reals.elementary import (
     PI as PI,
     cos as cos,
     exp as exp,
@@ -267,14 +275,12 @@ from .numbers.elementary import (
     sqrt as sqrt,
     tanh as tanh,
 )
-from .numbers.inequalities import (
+from .numbers.reals.real import Real as Real, maximum as maximum, minimum as minimum
+from .numbers.symbolic.inequalities import (
     Decision as Decision,
     decide_inequality as decide_inequality,
     is_identity as is_identity,
 )
-from .numbers.rational import Rational as Rational
-from .numbers.reading import exact as exact
-from .numbers.real import Real as Real, maximum as maximum, minimum as minimum
 from .tables.building import table as table
 from .tables.cells import Missing as Missing
 from .tables.core import Table as Table

@@ -6,12 +6,14 @@ from contextlib import ExitStack, contextmanager
 from random import Random
 from typing import Any
 
-from exactmix.analyses import mixing_listed, spectrum_blocks
-from exactmix.analyses.mixing_bounds import BallBounds, DeviationBounds, FloatBounds
-from exactmix.analyses.mixing_listed import ListedCurve
-from exactmix.linalg import large_solver, lifting_floats, principal_systems, solver, sparse
-from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum, _FloatSpectrum
-from exactmix.linalg.lifting import Stalled
+from exactmix.analyses.mixing import listed as mixing_listed
+from exactmix.analyses.mixing.bounds import BallBounds, DeviationBounds, FloatBounds
+from exactmix.analyses.mixing.listed import ListedCurve
+from exactmix.analyses.spectral import blocks as spectrum_blocks
+from exactmix.linalg import sparse
+from exactmix.linalg.eigen.enclosures import BalancedSpectrum, _FloatSpectrum
+from exactmix.linalg.solving import large as large_solver, lifting_floats, principal_systems, solver
+from exactmix.linalg.solving.lifting import Stalled
 
 Change = tuple[Any, str, Any]
 

@@ -13,9 +13,9 @@ from benchmarks.crosscheck.chains import KINDS
 from benchmarks.crosscheck.routes import changed, counted, random_route
 from benchmarks.inputs import chain_of
 from benchmarks.storm import environment, storm_model
-from exactmix.analyses.distances import METRICS
-from exactmix.analyses.mixing import distance_curve
-from exactmix.numbers.real import ball
+from exactmix.analyses.mixing.distances import METRICS
+from exactmix.analyses.mixing.quantities import distance_curve
+from exactmix.numbers.reals.real import ball
 from tests import reference
 
 # Plain fractions are too slow above this size, which leaves Storm.

@@ -16,15 +16,15 @@ from exactmix import budget
 from exactmix.chain.results import Vector
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.evolution import evolve
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers import real_arithmetic as arithmetic
-from exactmix.numbers.algebraic import Algebraic
-from exactmix.numbers.algebraic_terms import Element, Reduction, lifted, modulus
+from exactmix.linalg.stepping.evolution import evolve
+from exactmix.numbers.algebraic.number import Algebraic
+from exactmix.numbers.algebraic.terms import Element, Reduction, lifted, modulus
 from exactmix.numbers.mixed import dot, read_number
 from exactmix.numbers.reading import read_count, read_rational
-from exactmix.numbers.real import ExactNumber, Real, publish, value_of
-from exactmix.numbers.real_nodes import Node, Value, as_node
+from exactmix.numbers.reals import arithmetic
+from exactmix.numbers.reals.nodes import Node, Value, as_node
+from exactmix.numbers.reals.real import ExactNumber, Real, publish, value_of
 from exactmix.numbers.scalars import Number, export
 
 __all__ = ["convolution", "fourier_transform", "fourier_upper_bound", "inverse_fourier_transform"]

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.analyses.first_passage import exit_masses
+from exactmix.analyses.hitting.first_passage import exit_masses
 from exactmix.analyses.properties import balancing_weights, is_doubly_stochastic
 from exactmix.analyses.structure import closed_class_positions
 from exactmix.chain.caching import cached
@@ -17,7 +17,7 @@ from exactmix.chain.results import Vector
 from exactmix.chain.space import StateSpace
 from exactmix.errors import Undefined, brief
 from exactmix.linalg.ratios import divide, over_one_denominator, readable, spread
-from exactmix.linalg.solver import solve
+from exactmix.linalg.solving.solver import solve
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
 

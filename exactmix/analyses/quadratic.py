@@ -11,18 +11,18 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.constructions.mixtures import compose, mixture
 from exactmix.analyses.long_run import stationary_values
-from exactmix.analyses.mixtures import compose, mixture
 from exactmix.analyses.transforms import time_reversal
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.evolution import evolve_column
-from exactmix.linalg.solver import solve
+from exactmix.linalg.solving.solver import solve
+from exactmix.linalg.stepping.evolution import evolve_column
 from exactmix.numbers.mixed import conjugate, difference, dot, read_number
 from exactmix.numbers.reading import read_count, read_rational
-from exactmix.numbers.real import ExactNumber, maximum
+from exactmix.numbers.reals.real import ExactNumber, maximum
 from exactmix.numbers.scalars import Number, Scalar, export
 
 __all__ = [

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence, Set
 
-from exactmix.analyses.declared import reduced_for_distance
+from exactmix.analyses.declared.reductions import reduced_for_distance
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.rates import also_for_rates
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import Undefined, brief
-from exactmix.linalg.connectivity import depths, strong_components
+from exactmix.linalg.graphs.connectivity import depths, strong_components
 
 __all__ = [
     "absorbing_states",

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exactmix.analyses.declared import read_spectrum
+from exactmix.analyses.declared.reductions import read_spectrum
 from exactmix.analyses.long_run import class_stationary_values, stationary_on_class
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.structure import class_positions, closed_class_positions, transient_positions

@@ -15,8 +15,8 @@ from exactmix.chain.validation import check_stochastic, normalised
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.formatting.notebook import math_chain
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.scalars import Number, export
+from exactmix.numbers.symbolic.functions import RationalFunction
 
 __all__ = ["Chain"]
 

@@ -17,13 +17,13 @@ from exactmix.chain.space import State, StateSpace
 from exactmix.chain.substitution import read_values
 from exactmix.errors import InvalidInput, brief
 from exactmix.formatting.notebook import math_chain
-from exactmix.linalg.once import once
 from exactmix.linalg.sparse import Row, SparseMatrix
-from exactmix.numbers.functions import RationalFunction, parameter_names
 from exactmix.numbers.ordering import largest
 from exactmix.numbers.reading import read_scalar
-from exactmix.numbers.real import Real
+from exactmix.numbers.reals.real import Real
 from exactmix.numbers.scalars import Number, Scalar, export, show, sign
+from exactmix.numbers.symbolic.functions import RationalFunction, parameter_names
+from exactmix.once import once
 
 __all__ = ["RateChain", "continuous_time", "jump_chain"]
 

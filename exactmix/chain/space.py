@@ -9,9 +9,9 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, UnknownState, brief
-from exactmix.linalg.once import once
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import Scalar, show, sign
+from exactmix.once import once
 
 # Any hashable value.
 State: TypeAlias = Any

@@ -8,9 +8,9 @@ from exactmix.chain.space import State
 from exactmix.chain.validation import check_stochastic
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.functions import RationalFunction, parameter_names
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import Scalar, show
+from exactmix.numbers.symbolic.functions import RationalFunction, parameter_names
 
 
 def read_values(values: Any, known: Collection[str]) -> dict[str, Scalar]:

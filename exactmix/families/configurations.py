@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exactmix.analyses.parameters import require_listing
+from exactmix.analyses.arguments import require_listing
 from exactmix.chain.graphs import read_conductances
 from exactmix.chain.results import Vector
 from exactmix.chain.space import StateSpace

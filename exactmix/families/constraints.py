@@ -7,8 +7,8 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.arguments import count_tuples, read_positive, require_listing
 from exactmix.analyses.building import chain_of_moves
-from exactmix.analyses.parameters import count_tuples, read_positive, require_listing
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, Undefined, brief

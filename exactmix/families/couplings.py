@@ -6,8 +6,8 @@ Each takes `pairs`, a list of pairs, to list only what those can reach.
 from fractions import Fraction
 from typing import Any
 
-from exactmix.analyses.coupling_times import grand_coupling
-from exactmix.analyses.couplings import (
+from exactmix.analyses.arguments import read_positive
+from exactmix.analyses.coupling.markovian import (
     Moves,
     alternating_coupling,
     markovian_coupling,
@@ -16,8 +16,8 @@ from exactmix.analyses.couplings import (
     single_site_coupling,
     with_value,
 )
-from exactmix.analyses.parameters import read_positive
-from exactmix.analyses.random_mappings import RandomMapping
+from exactmix.analyses.coupling.random_mappings import RandomMapping
+from exactmix.analyses.coupling.times import grand_coupling
 from exactmix.analyses.transforms import lazy
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State

@@ -4,9 +4,9 @@ import math
 
 from flint import fmpq
 
-from exactmix.analyses.mixing import mixing_time
-from exactmix.analyses.mixtures import with_restarts
-from exactmix.analyses.parameters import read_named, require_listing
+from exactmix.analyses.arguments import read_named, require_listing
+from exactmix.analyses.constructions.mixtures import with_restarts
+from exactmix.analyses.mixing.quantities import mixing_time
 from exactmix.analyses.transforms import lazy
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from flint import fmpz
 
 from exactmix import budget
-from exactmix.analyses.parameters import require_listing
+from exactmix.analyses.arguments import require_listing
 
 # Cycle lengths, longest first.
 Partition = tuple[int, ...]

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from flint import fmpq
 
+from exactmix.analyses.arguments import count_tuples, read_law, read_probability, require_listing
 from exactmix.analyses.building import chain_of_maps
-from exactmix.analyses.parameters import count_tuples, read_law, read_probability, require_listing
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief

@@ -5,7 +5,7 @@ Any other generator of networkx gives a chain through `Chain.from_graph`.
 
 import itertools
 
-from exactmix.analyses.parameters import count_tuples, require_listing
+from exactmix.analyses.arguments import count_tuples, require_listing
 from exactmix.chain.core import Chain
 from exactmix.numbers.reading import read_count
 

@@ -11,14 +11,14 @@ from typing import Any
 from flint import fmpz
 
 from exactmix import budget
-from exactmix.analyses.building import chain_of_maps, summed
-from exactmix.analyses.parameters import (
+from exactmix.analyses.arguments import (
     read_law,
     read_list,
     read_probability,
     require_hashable,
     require_listing,
 )
+from exactmix.analyses.building import chain_of_maps, summed
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief

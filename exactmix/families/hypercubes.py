@@ -9,8 +9,8 @@ from typing import Any
 from flint import fmpq, fmpz_poly
 
 from exactmix import budget
-from exactmix.analyses.metrics import hamming_distance
-from exactmix.analyses.parameters import count_tuples, read_positive
+from exactmix.analyses.arguments import count_tuples, read_positive
+from exactmix.analyses.coupling.metrics import hamming_distance
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Lumping
 from exactmix.chain.exchangeable import Counts, Exchangeable

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.arguments import count_tuples, read_named, read_positive, require_listing
 from exactmix.analyses.building import chain_of_moves
-from exactmix.analyses.parameters import count_tuples, read_named, read_positive, require_listing
 from exactmix.chain.core import Chain
 from exactmix.chain.exchangeable import Counts, Exchangeable
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, brief
 from exactmix.families.configurations import Configuration, changed, power_law, read_edges
-from exactmix.numbers.elementary import exp
 from exactmix.numbers.reading import read_rational
-from exactmix.numbers.real import Real
+from exactmix.numbers.reals.elementary import exp
+from exactmix.numbers.reals.real import Real
 from exactmix.numbers.scalars import Scalar, export, sign
 
 __all__ = ["ising_gibbs", "ising_glauber", "ising_metropolis"]

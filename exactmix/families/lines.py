@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from exactmix.analyses.parameters import read_probability, read_sequence, require_listing
+from exactmix.analyses.arguments import read_probability, read_sequence, require_listing
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput

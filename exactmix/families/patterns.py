@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.analyses.parameters import read_law, read_probability, require_listing
+from exactmix.analyses.arguments import read_law, read_probability, require_listing
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief
 from exactmix.numbers.scalars import Scalar

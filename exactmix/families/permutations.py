@@ -8,8 +8,8 @@ from fractions import Fraction
 from flint import fmpq
 
 from exactmix import budget
+from exactmix.analyses.arguments import read_positive, read_sequence, require_listing
 from exactmix.analyses.building import chain_of_moves
-from exactmix.analyses.parameters import read_positive, read_sequence, require_listing
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief
 from exactmix.families.cycle_types import cycle_types, transposed_types

@@ -12,7 +12,7 @@ from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Draw
 from exactmix.chain.space import State
 from exactmix.families.decks import Deck, Shuffle, moved_to
-from exactmix.linalg.once import once
+from exactmix.once import once
 
 __all__ = ["move_to_front", "riffle_shuffle", "top_to_random"]
 

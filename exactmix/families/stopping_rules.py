@@ -6,10 +6,10 @@ from functools import cache
 from typing import Any
 
 from exactmix import budget
+from exactmix.analyses.arguments import count_tuples
+from exactmix.analyses.coupling.stopping_rules import STOP, StoppingRule
 from exactmix.analyses.long_run import stationary
-from exactmix.analyses.mixing import distribution
-from exactmix.analyses.parameters import count_tuples
-from exactmix.analyses.stopping_rules import STOP, StoppingRule
+from exactmix.analyses.mixing.quantities import distribution
 from exactmix.analyses.structure import require_irreducible
 from exactmix.analyses.transforms import lazy
 from exactmix.chain.core import Chain, require_chain, require_values

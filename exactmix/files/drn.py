@@ -11,7 +11,7 @@ from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
 from exactmix.files.cells import Reading, read_number
 from exactmix.files.transitions import matrix_of, read_indices, read_size, require_dtmc
-from exactmix.numbers.functions import parameter_names
+from exactmix.numbers.symbolic.functions import parameter_names
 
 _COMMENT = re.compile(r"//.*")
 _SECTION = re.compile(r"^[ \t]*@(\w+):?", re.MULTILINE)

@@ -14,13 +14,13 @@ from exactmix.chain.space import State, StateSpace
 from exactmix.chain.validation import check_stochastic
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.constants import constant
-from exactmix.numbers.expressions import variable
-from exactmix.numbers.functions import RationalFunction, common_ring
-from exactmix.numbers.parameters import Parameter, ring_of
 from exactmix.numbers.rational import from_fmpq, to_fmpq
 from exactmix.numbers.reading import read_rational, read_scalar
 from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.constants import constant
+from exactmix.numbers.symbolic.expressions import variable
+from exactmix.numbers.symbolic.functions import RationalFunction, common_ring
+from exactmix.numbers.symbolic.parameters import Parameter, ring_of
 
 FORMAT = "exactmix-chain"
 VERSION = 1

@@ -24,8 +24,8 @@ from exactmix.files.cells import (
 )
 from exactmix.files.grids import Grid
 from exactmix.files.layout import Layout, find_layout, is_default, matching
-from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.functions import RationalFunction
 
 # A spreadsheet runs a cell that starts with one of = + - @, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*(?![-+][0-9]+\Z)[-=+@]")

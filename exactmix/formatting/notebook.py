@@ -10,7 +10,7 @@ from exactmix import budget
 from exactmix.formatting.escaping import one_line
 from exactmix.formatting.states import clipped, state_text
 from exactmix.formatting.text import shorten
-from exactmix.numbers.real import ExactNumber
+from exactmix.numbers.reals.real import ExactNumber
 
 MOST_ROWS = 24
 MOST_COLUMNS = 12

@@ -10,10 +10,10 @@ from typing import Any
 from exactmix import budget
 from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
 from exactmix.numbers import decimals
-from exactmix.numbers.algebraic import Algebraic, join_parts
+from exactmix.numbers.algebraic.number import Algebraic, join_parts
 from exactmix.numbers.reading import exact
-from exactmix.numbers.real import ExactNumber, value_of
-from exactmix.numbers.real_text import decimal_latex, rational_latex, shortened_integer
+from exactmix.numbers.reals.real import ExactNumber, value_of
+from exactmix.numbers.reals.text import decimal_latex, rational_latex, shortened_integer
 
 __all__ = ["format", "latex", "shorten"]
 
@@ -84,7 +84,7 @@ def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> s
         return decimal(_decimal(number, digits))
     if isinstance(number, Fraction):
         return rational(number)
-    from exactmix.numbers.real_closed_forms import Enclosed
+    from exactmix.numbers.reals.closed_forms import Enclosed
 
     seconds = budget.current_limits().seconds * _SHARE_FOR_CLOSED_FORMS
     with suppress(TooLarge, Undecided), budget.limits(seconds=seconds):

@@ -11,9 +11,9 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactmix import budget
-from exactmix.linalg.once import once
-from exactmix.numbers.functions import RationalFunction, unify
 from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.functions import RationalFunction, unify
+from exactmix.once import once
 
 Row = Mapping[int, Scalar | int]
 # From this many rows on, numpy repays its overhead.

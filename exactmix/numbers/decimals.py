@@ -9,11 +9,11 @@ from flint import arb, fmpq, fmpz
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers import real_arithmetic as arithmetic, real_decisions as decisions
 from exactmix.numbers.balls import precision
 from exactmix.numbers.rational import from_fmpq
-from exactmix.numbers.real_arithmetic import HALF, ONE, ZERO
-from exactmix.numbers.real_nodes import Node, Value, as_node, enclose
+from exactmix.numbers.reals import arithmetic, decisions
+from exactmix.numbers.reals.arithmetic import HALF, ONE, ZERO
+from exactmix.numbers.reals.nodes import Node, Value, as_node, enclose
 
 # How many digits `str` shows, and the most bits that it spends on them.
 SHOWN_DIGITS = 10

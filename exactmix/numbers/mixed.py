@@ -8,14 +8,14 @@ from typing import Any
 
 from flint import fmpq
 
-from exactmix.numbers import real_arithmetic as arithmetic
-from exactmix.numbers.algebraic import Algebraic
-from exactmix.numbers.functions import RationalFunction
+from exactmix.numbers.algebraic.number import Algebraic
 from exactmix.numbers.rational import to_fmpq
 from exactmix.numbers.reading import exact, read_scalar
-from exactmix.numbers.real import ExactNumber, publish, value_of
+from exactmix.numbers.reals import arithmetic
+from exactmix.numbers.reals.real import ExactNumber, publish, value_of
 from exactmix.numbers.scalars import export
 from exactmix.numbers.sums import balanced_sum
+from exactmix.numbers.symbolic.functions import RationalFunction
 
 
 def read_number(value: Any) -> Any:

@@ -58,7 +58,7 @@ class Rational(Fraction):
         return format_with(to_fmpq(self), specification) if specification else str(self)
 
     def _repr_latex_(self) -> str:
-        from exactmix.numbers.real_text import rational_latex
+        from exactmix.numbers.reals.text import rational_latex
 
         return f"${rational_latex(self, NOTEBOOK_DIGITS)}$"
 
@@ -81,7 +81,7 @@ def _exact_power(base: Any, exponent: Any) -> Any:
     if not isinstance(base, numbers.Rational) or not isinstance(exponent, numbers.Rational):
         return NotImplemented
     # Fraction would answer a fractional exponent with a float.
-    from exactmix.numbers.elementary import power
+    from exactmix.numbers.reals.elementary import power
 
     return power(base, exponent)
 
@@ -129,7 +129,7 @@ def comparable(number: Any) -> Any:
     if isinstance(number, numbers.Rational):
         return coprime(int(number.numerator), int(number.denominator))
     if getattr(number, "is_number", None) is True:
-        from exactmix.numbers.real_closed_forms import from_sympy_number
+        from exactmix.numbers.reals.closed_forms import from_sympy_number
 
         with suppress(InvalidInput):
             return from_sympy_number(number)

@@ -12,12 +12,12 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers.conversion import from_real, from_sympy
-from exactmix.numbers.expressions import parse_expression
-from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.rational import Rational, to_fmpq
-from exactmix.numbers.real import ExactNumber, Real
+from exactmix.numbers.reals.real import ExactNumber, Real
 from exactmix.numbers.scalars import Number, Scalar, export, show
+from exactmix.numbers.symbolic.conversion import from_real, from_sympy
+from exactmix.numbers.symbolic.expressions import parse_expression
+from exactmix.numbers.symbolic.functions import RationalFunction
 
 __all__ = ["exact"]
 
@@ -153,7 +153,7 @@ def exact(value: Any) -> Number:
     if getattr(value, "is_number", False) and value.is_finite:
         from sympy import Float
 
-        from exactmix.numbers.real_closed_forms import from_sympy_number
+        from exactmix.numbers.reals.closed_forms import from_sympy_number
 
         if not value.has(Float):
             return from_sympy_number(value)

@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
-from exactmix.numbers.functions import RationalFunction
 from exactmix.numbers.rational import Rational, from_fmpq, ratio
+from exactmix.numbers.symbolic.functions import RationalFunction
 
 Scalar: TypeAlias = fmpq | RationalFunction
 # A Rational, a Real, a sympy expression or math.inf: which one depends on the chain.

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses import mixing
-from exactmix.analyses.spectral_bounds import spectral_distance_bounds
+from exactmix.analyses.mixing import quantities as mixing
+from exactmix.analyses.spectral.bounds import spectral_distance_bounds
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import RateChain
 from exactmix.errors import InvalidInput, TooLarge, Undecided, Undefined, brief

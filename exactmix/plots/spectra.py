@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses.spectrum import eigenvalues
-from exactmix.analyses.spectrum_values import is_symbolic
+from exactmix.analyses.spectral.spectrum import eigenvalues
+from exactmix.analyses.spectral.values import is_symbolic
 from exactmix.chain.core import Chain
 from exactmix.errors import Undefined
 from exactmix.plots.axes import BLUE, GREY, INK, ORANGE, axes, require_matplotlib

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses.parameters import read_list, require_hashable
+from exactmix.analyses.arguments import read_list, require_hashable
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, UnknownState, brief

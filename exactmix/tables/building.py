@@ -7,8 +7,8 @@ from types import NoneType
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses.parameters import read_list
-from exactmix.analyses.spectrum_values import ByEigenvalue
+from exactmix.analyses.arguments import read_list
+from exactmix.analyses.spectral.values import ByEigenvalue
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import RateChain
 from exactmix.chain.results import Matrix

@@ -8,8 +8,8 @@ from typing import Any
 from exactmix.formatting.escaping import escape_latex
 from exactmix.formatting.states import clipped, state_text
 from exactmix.formatting.text import format, latex, shorten
-from exactmix.numbers.real import ExactNumber
-from exactmix.numbers.real_text import decimal_latex
+from exactmix.numbers.reals.real import ExactNumber
+from exactmix.numbers.reals.text import decimal_latex
 
 __all__ = ["Missing"]
 

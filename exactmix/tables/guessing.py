@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpq_poly, nmod_mat
 
-from exactmix.analyses.parameters import read_list
+from exactmix.analyses.arguments import read_list
 from exactmix.errors import InvalidInput, brief
 from exactmix.formatting.notebook import math_text
 from exactmix.formatting.text import format, latex

@@ -7,24 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, wraps
 from typing import Any, NamedTuple
 
-from exactmix.analyses import (
-    bottlenecks,
-    cover_times,
-    cutoff,
+from exactmix.analyses import long_run, properties, structure
+from exactmix.analyses.covering import matthews, times as cover_times
+from exactmix.analyses.geometry import bottlenecks, lower_bounds
+from exactmix.analyses.hitting import (
     harmonic,
-    hitting,
-    hitting_laws,
-    hitting_pairs,
-    long_run,
-    lower_bounds,
-    matthews,
-    mixing,
-    properties,
-    spectral_bounds,
-    spectrum,
-    structure,
-    trajectories,
+    laws as hitting_laws,
+    pairs as hitting_pairs,
+    times as hitting,
 )
+from exactmix.analyses.mixing import cutoff, quantities as mixing
+from exactmix.analyses.spectral import bounds as spectral_bounds, spectrum
+from exactmix.analyses.trajectories import probabilities as trajectories
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, TooLarge, brief

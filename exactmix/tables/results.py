@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from exactmix import budget
-from exactmix.analyses.spectrum_values import ByEigenvalue
+from exactmix.analyses.spectral.values import ByEigenvalue
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import RateChain
 from exactmix.chain.results import Matrix, Vector

@@ -3,18 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from exactmix.analyses import (
-    harmonic,
-    hitting,
-    hitting_pairs,
-    long_run,
-    mixing,
-    properties,
-    spectral_bounds,
-    spectrum,
-    structure,
-)
-from exactmix.analyses.distances import read_metric
+from exactmix.analyses import long_run, properties, structure
+from exactmix.analyses.hitting import harmonic, pairs as hitting_pairs, times as hitting
+from exactmix.analyses.mixing import quantities as mixing
+from exactmix.analyses.mixing.distances import read_metric
+from exactmix.analyses.spectral import bounds as spectral_bounds, spectrum
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Vector
 from exactmix.chain.space import State, StateSpace

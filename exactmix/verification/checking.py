@@ -8,8 +8,8 @@ from typing import Any
 from exactmix import budget
 from exactmix.chain.core import require_values
 from exactmix.errors import InvalidInput, Undefined, brief
-from exactmix.linalg.once import once
 from exactmix.numbers.reading import read_count
+from exactmix.once import once
 from exactmix.verification.catalogue import BUILT_IN, Catalogue, Source, catalogue
 from exactmix.verification.evaluation import evaluate, examine
 from exactmix.verification.instances import Instance

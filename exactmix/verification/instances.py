@@ -7,7 +7,7 @@ from typing import Any
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.matrices import is_graph
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.once import once
+from exactmix.once import once
 from exactmix.verification.wording import counted, show, show_short
 
 GRAPH_NAMES = ("graph", "G")

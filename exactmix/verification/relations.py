@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from exactmix.errors import Undecided
-from exactmix.numbers.inequalities import decide_inequality
+from exactmix.numbers.symbolic.inequalities import decide_inequality
 from exactmix.verification import sides
 from exactmix.verification.wording import show, show_details
 

@@ -13,9 +13,9 @@ from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix, Vector
 from exactmix.errors import ExactmixError, InvalidInput, brief
-from exactmix.numbers.inequalities import is_identity
 from exactmix.numbers.reading import exact
-from exactmix.numbers.real import Real
+from exactmix.numbers.reals.real import Real
+from exactmix.numbers.symbolic.inequalities import is_identity
 
 RATIONAL = (int, Fraction)
 _BY_STATE = (Vector, Matrix, Chain)

@@ -11,8 +11,8 @@ from typing import Any, overload
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.once import once
 from exactmix.numbers.reading import exact, read_rational
+from exactmix.once import once
 from exactmix.verification.relations import Trivial
 
 __all__ = ["Statement", "by_effort", "statement"]

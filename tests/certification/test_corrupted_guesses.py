@@ -12,10 +12,11 @@ from flint import fmpq, fmpz
 
 import exactmix as em
 from benchmarks.crosscheck.routes import SOLVER_ROUTES, changed
-from exactmix.analyses import spectrum_blocks
-from exactmix.linalg import lifting, partition, symbolic_series, symmetry
-from exactmix.linalg.characteristic import Characteristic
-from exactmix.numbers import real_decisions, real_relations
+from exactmix.analyses.spectral import blocks as spectrum_blocks
+from exactmix.linalg.eigen.characteristic import Characteristic
+from exactmix.linalg.graphs import partition, symmetry
+from exactmix.linalg.solving import lifting, symbolic_series
+from exactmix.numbers.reals import decisions as real_decisions, relations as real_relations
 from tests import reference
 
 NOISES = {

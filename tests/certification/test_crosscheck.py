@@ -7,8 +7,8 @@ import pytest
 from benchmarks.crosscheck import routes
 from benchmarks.crosscheck.chains import KINDS
 from benchmarks.crosscheck.trial import Disagreement, check_seed
-from exactmix.analyses.mixing_bounds import FloatBounds
-from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum
+from exactmix.analyses.mixing.bounds import FloatBounds
+from exactmix.linalg.eigen.enclosures import BalancedSpectrum
 
 
 def checked(seeds, with_storm=False):

@@ -9,8 +9,8 @@ import pytest
 import sympy
 
 import exactmix as em
-from exactmix.linalg import principal_systems
-from exactmix.linalg.cliques import CliqueSearch
+from exactmix.linalg.graphs.cliques import CliqueSearch
+from exactmix.linalg.solving import principal_systems
 from tests import reference
 
 

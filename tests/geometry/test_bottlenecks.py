@@ -6,8 +6,8 @@ import networkx as nx
 import pytest
 
 import exactmix as em
-from exactmix.analyses import bottlenecks
-from exactmix.linalg import cuts
+from exactmix.analyses.geometry import bottlenecks
+from exactmix.linalg.graphs import cuts
 from tests import reference
 
 walk = em.Chain.from_graph

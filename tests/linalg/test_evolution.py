@@ -7,11 +7,11 @@ import pytest
 from flint import fmpq
 
 import exactmix as em
-from exactmix.linalg.evolution import evolve, evolve_column, power, trajectory
-from exactmix.linalg.integer_steps import IntegerMatrix
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.functions import RationalFunction
+from exactmix.linalg.stepping.evolution import evolve, evolve_column, power, trajectory
+from exactmix.linalg.stepping.integer_steps import IntegerMatrix
 from exactmix.numbers.rational import from_fmpq, to_fmpq
+from exactmix.numbers.symbolic.functions import RationalFunction
 from tests import reference
 
 

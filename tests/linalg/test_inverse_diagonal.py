@@ -6,8 +6,8 @@ import pytest
 from flint import fmpq
 
 import exactmix as em
-from exactmix.linalg.dense_solver import invert_dense, solve_by_primes, solve_dense
-from exactmix.linalg.elimination import inverse_diagonal
+from exactmix.linalg.solving.dense import invert_dense, solve_by_primes, solve_dense
+from exactmix.linalg.solving.elimination import inverse_diagonal
 
 
 @pytest.mark.parametrize("seed", range(20))

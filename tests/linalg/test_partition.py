@@ -4,8 +4,8 @@ import networkx as nx
 import pytest
 
 import exactmix as em
-from exactmix.linalg.partition import coarsest_partition
-from exactmix.linalg.symmetry import representatives
+from exactmix.linalg.graphs.partition import coarsest_partition
+from exactmix.linalg.graphs.symmetry import representatives
 from tests import reference
 
 

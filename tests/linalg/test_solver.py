@@ -10,11 +10,17 @@ import pytest
 from flint import fmpq, fmpz
 
 import exactmix as em
-from exactmix.linalg import large_solver, lifting, lifting_floats, lifting_modular, solver
-from exactmix.linalg.integer_system import IntegerSystem
+from exactmix.linalg.graphs.reachability import leading_to, solving_order
 from exactmix.linalg.ratios import Ratios, readable
-from exactmix.linalg.reachability import leading_to, solving_order
-from exactmix.linalg.solver import invert, solve
+from exactmix.linalg.solving import (
+    large as large_solver,
+    lifting,
+    lifting_floats,
+    lifting_modular,
+    solver,
+)
+from exactmix.linalg.solving.integer_system import IntegerSystem
+from exactmix.linalg.solving.solver import invert, solve
 from exactmix.linalg.sparse import SparseMatrix
 from tests import reference
 

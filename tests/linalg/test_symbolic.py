@@ -8,13 +8,13 @@ import sympy
 from flint import fmpq, fmpq_mat
 
 import exactmix as em
-from exactmix.linalg import symbolic_exact
+from exactmix.linalg.solving import symbolic_exact
+from exactmix.linalg.solving.symbolic import solve_symbolic
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.linalg.symbolic import solve_symbolic
-from exactmix.numbers.deferred import Deferred
-from exactmix.numbers.functions import RationalFunction, resolved
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import export
+from exactmix.numbers.symbolic.deferred import Deferred
+from exactmix.numbers.symbolic.functions import RationalFunction, resolved
 
 POINT = {"p": fmpq(2, 7), "q": fmpq(3, 11)}
 

@@ -10,10 +10,10 @@ import pytest
 from flint import arb, fmpq_mat, fmpz_mat
 
 import exactmix as em
-from exactmix.analyses import mixing_bounds
-from exactmix.analyses.distances import METRICS
-from exactmix.analyses.mixing import distance_curve
-from exactmix.linalg import symmetry
+from exactmix.analyses.mixing import bounds as mixing_bounds
+from exactmix.analyses.mixing.distances import METRICS
+from exactmix.analyses.mixing.quantities import distance_curve
+from exactmix.linalg.graphs import symmetry
 from exactmix.numbers.rational import from_fmpq, to_fmpq
 from tests import reference
 

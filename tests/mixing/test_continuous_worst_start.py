@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import exactmix as em
-from exactmix.analyses import mixing_continuous
-from exactmix.linalg.heat import TICKS, FloatHeatPowers
+from exactmix.analyses.mixing import continuous as mixing_continuous
+from exactmix.linalg.stepping.heat import TICKS, FloatHeatPowers
 
 
 def ring(seed, size=18):

@@ -10,8 +10,8 @@ import sympy
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 import exactmix as em
-from exactmix.numbers.algebraic import evaluate_at, minimal_polynomial, polynomial_roots
-from exactmix.numbers.real_closed_forms import from_sympy_number
+from exactmix.numbers.algebraic.number import evaluate_at, minimal_polynomial, polynomial_roots
+from exactmix.numbers.reals.closed_forms import from_sympy_number
 
 F = Fraction
 x = sympy.Symbol("x")

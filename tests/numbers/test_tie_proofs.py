@@ -10,13 +10,13 @@ import sympy
 from flint import fmpz_poly
 
 import exactmix as em
-from exactmix.numbers import real_arithmetic as arithmetic
-from exactmix.numbers.algebraic import minimal_polynomial, polynomial_roots
-from exactmix.numbers.algebraic_terms import Reduction, degree_bound, size_of
+from exactmix.numbers.algebraic.number import minimal_polynomial, polynomial_roots
+from exactmix.numbers.algebraic.terms import Reduction, degree_bound, size_of
 from exactmix.numbers.balls import precision
-from exactmix.numbers.real_identities import Expansion
-from exactmix.numbers.real_nodes import enclose
-from exactmix.numbers.real_text import describe
+from exactmix.numbers.reals import arithmetic
+from exactmix.numbers.reals.identities import Expansion
+from exactmix.numbers.reals.nodes import enclose
+from exactmix.numbers.reals.text import describe
 
 F = Fraction
 CUBIC = [root for root, _ in polynomial_roots(fmpz_poly([5, 1, -2, 3]))]

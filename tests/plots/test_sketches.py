@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 
 import exactmix as em
-from exactmix.analyses.mixing import sketched_distances
+from exactmix.analyses.mixing.quantities import sketched_distances
 
 
 @pytest.mark.parametrize("metric", ["tv", "separation", "l2", "linf", "pairwise"])

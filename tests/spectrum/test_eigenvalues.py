@@ -10,8 +10,8 @@ import sympy
 from flint import fmpq_poly, fmpz_poly
 
 import exactmix as em
-from exactmix.linalg.characteristic import Characteristic
-from exactmix.numbers.algebraic_guesses import isolate_near
+from exactmix.linalg.eigen.characteristic import Characteristic
+from exactmix.numbers.algebraic.guesses import isolate_near
 from tests import reference
 
 walk = em.Chain.from_graph

@@ -11,8 +11,8 @@ import pytest
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 import exactmix as em
-from exactmix.analyses import spectrum_blocks
-from exactmix.numbers.algebraic import polynomial_roots
+from exactmix.analyses.spectral import blocks as spectrum_blocks
+from exactmix.numbers.algebraic.number import polynomial_roots
 from tests import reference
 
 walk = em.Chain.from_graph

@@ -7,9 +7,9 @@ import pytest
 from scipy.sparse import csr_array
 
 import exactmix as em
-from exactmix.analyses.spectrum_blocks import blocks
-from exactmix.linalg import eigenvalue_enclosures, sparse_spectrum
-from exactmix.linalg.eigenvalue_enclosures import BalancedSpectrum
+from exactmix.analyses.spectral.blocks import blocks
+from exactmix.linalg.eigen import enclosures as eigenvalue_enclosures, sparse_spectrum
+from exactmix.linalg.eigen.enclosures import BalancedSpectrum
 
 
 def weighted_ring():

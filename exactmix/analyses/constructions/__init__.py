@@ -1,0 +1,1 @@
+"""New chains from old ones."""

@@ -1,0 +1,158 @@
+"""New chains on the same states: mixtures, restarts, compositions and powers."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+from exactmix import budget
+from exactmix.analyses.arguments import (
+    read_chains,
+    read_probability,
+    read_shares,
+    require_listing,
+)
+from exactmix.analyses.building import summed
+from exactmix.analyses.long_run import stationary
+from exactmix.chain.core import Chain, require_chain
+from exactmix.errors import InvalidInput, brief
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.stepping import evolution
+from exactmix.numbers.reading import read_count
+
+__all__ = ["compose", "mixture", "power", "with_restarts"]
+
+# A power is left to the dense routines once one product touches this share of all entries.
+_DENSE_SHARE = 0.25
+
+
+def _on_first_order(chains: Sequence[Chain]) -> list[SparseMatrix]:
+    """The transition matrices, all in the order of the first chain's states."""
+    first = chains[0]
+    matrices = []
+    for chain in chains:
+        if chain.states == first.states:
+            matrices.append(chain.matrix)
+            continue
+        for state in (*first.states, *chain.states):
+            if state not in first or state not in chain:
+                raise InvalidInput(
+                    f"the chains must have the same states, and one of them lacks {brief(state)}"
+                )
+        matrices.append(chain.matrix.restricted([chain.space.position(x) for x in first.states]))
+    return matrices
+
+
+def mixture(chains: Iterable[Chain], weights: Iterable[object] | None = None) -> Chain:
+    """Return the chain that takes each step by one of these chains, picked anew each time.
+
+    The pick is uniform, or in proportion to `weights`. The chains have the same states, and the
+    result keeps the order and the labels of the first.
+
+    >>> turn = em.families.cycle(5, 1)
+    >>> em.mixture([turn, em.time_reversal(turn)], ["p", "1-p"]) == em.families.cycle(5, "p")
+    True
+    """
+    parts = read_chains(chains)
+    terms = list(zip(read_shares(weights, len(parts)), _on_first_order(parts)))
+    rows = [
+        summed((j, share * p) for share, matrix in terms for j, p in matrix.row(i))
+        for i in range(parts[0].size)
+    ]
+    return Chain.assemble(parts[0].space, SparseMatrix.from_rows(rows), parts[0].labels)
+
+
+def with_restarts(chain: Chain, probability: object, start: Any = None) -> Chain:
+    """Return the chain that jumps to `start` with this probability, and otherwise steps as before.
+
+    `start` is a state or a distribution, by default the stationary one. That gives Pak's example,
+    and the uniform distribution gives PageRank.
+
+    >>> em.with_restarts(em.families.cycle(5), "1/3", start=0).step(2)
+    {0: Fraction(1, 3), 1: Fraction(1, 3), 3: Fraction(1, 3)}
+    """
+    matrix, restart = require_chain(chain).matrix, read_probability(probability, "probability")
+    law = chain.space.distribution(stationary(chain) if start is None else start)
+    require_listing("listing the restarts", matrix.size, len(law))
+    jumps, stay = {j: restart * mass for j, mass in law.items()}, 1 - restart
+    rows = [
+        jumps | {j: stay * p + jumps.get(j, 0) for j, p in matrix.row(i)}
+        for i in range(matrix.size)
+    ]
+    return Chain.assemble(chain.space, SparseMatrix.from_rows(rows), chain.labels)
+
+
+def _terms(first: SparseMatrix, second: SparseMatrix) -> int:
+    """The number of multiplications in the product of two sparse matrices."""
+    lengths = [end - start for start, end in pairwise(second.starts)]
+    return sum(map(lengths.__getitem__, first.columns))
+
+
+def _product(first: SparseMatrix, second: SparseMatrix) -> SparseMatrix:
+    terms = _terms(first, second)
+    bits = max(first.denominators).bit_length() + max(second.denominators).bit_length()
+    budget.require(
+        "this product of transition matrices",
+        memory=min(terms, first.size**2) * (150 + bits // 2),
+        seconds=terms * 1e-6 * (1 + (bits / 500) ** 1.75),
+    )
+    if (
+        first.is_rational
+        and second.is_rational
+        and terms > max(4, first.size // 50) * first.size**2
+    ):
+        dense = first.to_fmpq_mat() * second.to_fmpq_mat()
+        return SparseMatrix.from_rows([dict(enumerate(row)) for row in dense.tolist()])
+    later = [second.row(j) for j in range(second.size)]
+    return SparseMatrix.from_rows(
+        [
+            summed((k, p * q) for j, p in first.row(i) for k, q in later[j])
+            for i in range(first.size)
+        ]
+    )
+
+
+def compose(chains: Iterable[Chain]) -> Chain:
+    """Return the chain whose one step is a step of each of these chains in turn: P1 P2 ... Pk.
+
+    The chains have the same states, and the result keeps the order and the labels of the first.
+
+    >>> double = em.families.chung_diaconis_graham(7, steps=[0])
+    >>> em.compose([double, em.families.cyclic_walk(7)]) == em.families.chung_diaconis_graham(7)
+    True
+    """
+    parts = read_chains(chains)
+    return Chain.assemble(parts[0].space, reduce(_product, _on_first_order(parts)), parts[0].labels)
+
+
+def _sparse_power(matrix: SparseMatrix, t: int) -> SparseMatrix | None:
+    """The power by repeated squaring, or None once it fills in."""
+    result = SparseMatrix.from_rows([{i: 1} for i in range(matrix.size)])
+    for bit in bin(t)[2:]:
+        for factor in (result, matrix)[: 1 + int(bit)]:
+            if len(result.columns) > _DENSE_SHARE * matrix.size**2 or (
+                matrix.is_rational and _terms(result, factor) > 2 * matrix.size**2
+            ):
+                return None
+            result = _product(result, factor)
+    return result
+
+
+def power(chain: Chain, t: int) -> Chain:
+    """Return the chain P^t, whose one step is t steps of this one.
+
+    >>> em.power(em.families.cycle(9), 2).step(0)
+    {0: Fraction(1, 2), 2: Fraction(1, 4), 7: Fraction(1, 4)}
+    """
+    matrix, t = require_chain(chain).matrix, read_count(t, "t")
+    if matrix.is_rational:
+        digits = t * (max(matrix.denominators) - 1).bit_length() * 3 // 10
+        budget.require("an entry of this power", digits=digits)
+    else:
+        budget.require("an entry of this power", degree=t)
+    result = _sparse_power(matrix, t)
+    if result is None:
+        result = SparseMatrix.from_rows(
+            [dict(enumerate(row)) for row in evolution.power(matrix, t)]
+        )
+    return Chain.assemble(chain.space, result, chain.labels)

@@ -1,0 +1,70 @@
+"""The two products of chains: one coordinate moves, or all move at once."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from exactmix.analyses.arguments import read_chains, read_shares, require_listing
+from exactmix.analyses.building import summed
+from exactmix.analyses.declared.products import Copies, Tensor, moves, simultaneous_moves
+from exactmix.analyses.structure import is_irreducible, is_regular
+from exactmix.chain.core import Chain
+from exactmix.chain.space import State, StateSpace
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar
+
+__all__ = ["product_chain", "tensor_product"]
+
+Steps = Iterator[tuple[tuple[State, ...], Scalar]]
+
+
+def _one_coordinate_step(
+    chains: Sequence[Chain], shares: Sequence[Scalar], state: tuple[State, ...]
+) -> Steps:
+    """Yield the steps of `product_chain` from a state. Those that hold add up."""
+    for k, (chain, share) in enumerate(zip(chains, shares)):
+        for y, probability in moves(chain, state[k]).items():
+            yield (*state[:k], y, *state[k + 1 :]), share * probability
+
+
+def _listed(chains: Sequence[Chain], steps: int, step: Any) -> Chain:
+    size = math.prod(chain.size for chain in chains)
+    require_listing("listing this product", size, steps, len(chains))
+    space = StateSpace(itertools.product(*(chain.states for chain in chains)))
+    rows = [summed((space.index[y], p) for y, p in step(x)) for x in space.states]
+    return Chain.assemble(space, SparseMatrix.from_rows(rows))
+
+
+def product_chain(chains: Iterable[Chain], weights: Iterable[object] | None = None) -> Chain:
+    """Return the chain on tuples that picks one coordinate, and moves it by its own chain.
+
+    The coordinate is uniform, or is picked in proportion to `weights`. Equally likely copies of
+    one irreducible chain are not listed, so there may be many.
+
+    >>> em.product_chain([em.families.cycle(5)] * 2) == em.families.torus(5)
+    True
+    """
+    factors = read_chains(chains)
+    shares = read_shares(weights, len(factors))
+    if len(set(zip(factors, shares))) == 1 and is_irreducible(factors[0]):
+        return Chain.from_structure(Copies(factors[0], len(factors)))
+    steps = sum(-(-len(chain.matrix.columns) // chain.size) for chain in factors)
+    return _listed(factors, steps, lambda state: _one_coordinate_step(factors, shares, state))
+
+
+def tensor_product(chains: Iterable[Chain]) -> Chain:
+    """Return the chain on tuples in which all coordinates move at once, independently.
+
+    A product of irreducible, aperiodic rational chains is not listed, so there may be many.
+
+    >>> pair = em.tensor_product([em.families.cycle(5), em.families.two_state("p", 1)])
+    >>> pair[(0, 0), (1, 1)]
+    p/2
+    """
+    factors = read_chains(chains)
+    if all(chain.matrix.is_rational and is_regular(chain) for chain in set(factors)):
+        return Chain.from_structure(Tensor(tuple(factors)))
+    entries = math.prod(len(chain.matrix.columns) for chain in factors)
+    steps = -(-entries // math.prod(chain.size for chain in factors))
+    return _listed(factors, steps, lambda state: simultaneous_moves(factors, state))

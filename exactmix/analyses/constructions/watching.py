@@ -1,0 +1,94 @@
+"""The chain watched only while it is in a subset."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.structure import closed_class_positions
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.space import StateSpace
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.linalg.graphs.connectivity import depths
+from exactmix.linalg.solving.solver import solve
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar
+
+__all__ = ["watched_chain"]
+
+# For states of the subset, the probabilities of their steps to, or from, the states of a region.
+Crossings = Mapping[int, Mapping[int, Scalar]]
+
+
+def _regions(chain: Chain, inside: frozenset[int]) -> list[list[int]]:
+    """The states outside that an excursion can visit, in groups with no step between them."""
+    from scipy.sparse.csgraph import connected_components
+
+    reached = depths(chain.matrix, inside)
+    for members in closed_class_positions(chain):
+        if inside.isdisjoint(members) and members[0] in reached:
+            raise Undefined(
+                f"the chain can leave the subset for good, by reaching "
+                f"{brief(chain.states[members[0]])}; add a state of each such closed class"
+            )
+    outside = sorted(reached.keys() - inside)
+    _, numbers = connected_components(chain.matrix.pattern[outside][:, outside], directed=False)
+    regions = defaultdict(list)
+    for i, number in zip(outside, numbers.tolist()):
+        regions[number].append(i)
+    return list(regions.values())
+
+
+def _excursions(
+    matrix: SparseMatrix, region: Sequence[int], exits: Crossings, entries: Crossings
+) -> Iterator[tuple[int, int, Scalar]]:
+    """Yield x, y and the probability of going from x into the region, and out of it at y."""
+    # One system is solved for each state that is left, or each that is entered: the fewer.
+    transposed = len(exits) < len(entries)
+    given, others = (exits, entries) if transposed else (entries, exits)
+    budget.require("watching this subset", memory=100 * len(given) * (len(region) + len(others)))
+    places, zero = {i: place for place, i in enumerate(region)}, fmpq()
+    sides = [[steps.get(i, zero) for i in region] for steps in given.values()]
+    for a, solution in zip(given, solve(matrix.restricted(region), sides, transposed=transposed)):
+        for b, steps in others.items():
+            probability = sum((solution[places[i]] * p for i, p in steps.items()), zero)
+            yield (a, b, probability) if transposed else (b, a, probability)
+
+
+def watched_chain(chain: Chain, subset: Any) -> Chain:
+    """Return the chain of successive visits to a subset, also called the induced or censored chain.
+
+    Its entry (x, y) is the probability that from x, the first visit to the subset after time 0 is
+    at y. The chain must be certain to come back.
+
+    >>> em.watched_chain(em.families.cycle(7), {0, 3}).step(0)
+    {0: Fraction(17, 24), 3: Fraction(7, 24)}
+    """
+    matrix, inside = require_chain(chain).matrix, chain.space.positions(subset)
+    if not inside:
+        raise InvalidInput("the subset is empty")
+    places = {i: place for place, i in enumerate(sorted(inside))}
+    rows: list[dict[int, Scalar]] = [{} for _ in places]
+    arrivals: dict[int, list[tuple[int, Scalar]]] = defaultdict(list)
+    for i, x in places.items():
+        for j, p in matrix.row(i):
+            if j in places:
+                rows[x][places[j]] = p
+            else:
+                arrivals[j].append((x, p))
+    for region in _regions(chain, inside):
+        exits: dict[int, dict[int, Scalar]] = defaultdict(dict)
+        entries: dict[int, dict[int, Scalar]] = defaultdict(dict)
+        for i in region:
+            for x, p in arrivals[i]:
+                exits[x][i] = p
+            for j, p in matrix.row(i):
+                if j in places:
+                    entries[places[j]][i] = p
+        for x, y, p in _excursions(matrix, region, exits, entries):
+            rows[x][y] = p + rows[x].get(y, 0)
+    space = StateSpace(chain.states[i] for i in places)
+    labels = {name: frozenset(filter(space.__contains__, m)) for name, m in chain.labels.items()}
+    return Chain.assemble(space, SparseMatrix.from_rows(rows), labels)

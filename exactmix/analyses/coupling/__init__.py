@@ -1,0 +1,1 @@
+"""Couplings, transport and stopping rules."""

@@ -1,0 +1,1 @@
+"""Cover times and their bounds."""

@@ -1,0 +1,98 @@
+"""Matthews' bounds on the cover time, from hitting times alone."""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Set
+from functools import partial
+from itertools import combinations, permutations
+from typing import Any
+
+from flint import fmpq
+
+from exactmix.analyses.hitting.pairs import hitting_time_columns, largest_hitting_time
+from exactmix.analyses.structure import require_irreducible
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_values
+from exactmix.chain.space import State
+from exactmix.linalg.graphs.cliques import CliqueSearch
+from exactmix.numbers.ordering import by_value, compare
+from exactmix.numbers.scalars import Number, Scalar, export
+
+__all__ = ["matthews_lower_bound", "matthews_set", "matthews_upper_bound"]
+
+
+def matthews_upper_bound(chain: Chain, *, sharp: bool = False) -> Number:
+    """Return t_hit (1 + 1/2 + ... + 1/n), where t_hit is the largest hitting time.
+
+    This is *Markov Chains and Mixing Times*, Theorem 11.2. With `sharp` the sum stops at 1/(n-1),
+    since the start needs no visit; that is the cover time itself on a complete graph.
+
+    >>> em.matthews_upper_bound(em.families.hypercube(3))
+    Fraction(761, 28)
+    """
+    require_irreducible(chain, "Matthews' bound")
+    return largest_hitting_time(chain) * export(fmpq.harmonic(chain.size - bool(sharp)))
+
+
+def matthews_lower_bound(chain: Chain, subset: Any = None) -> Number:
+    """Return (1 + 1/2 + ... + 1/(|A|-1)) times the least hitting time between two states of A.
+
+    A is `subset`, by default the best set (*Markov Chains and Mixing Times*, Proposition 11.4).
+
+    >>> em.matthews_lower_bound(em.families.hypercube(3))
+    Fraction(363, 20)
+    """
+    require_irreducible(chain, "Matthews' bound")
+    members = _best_set(chain) if subset is None else chain.space.positions(subset)
+    if len(members) < 2:
+        return export(0)
+    columns = hitting_time_columns(chain)
+    least = min({columns[y][x] for x, y in permutations(members, 2)}, key=by_value)
+    return export(least * fmpq.harmonic(len(members) - 1))
+
+
+def matthews_set(chain: Chain) -> Set[State]:
+    """Return a set of states that attains `matthews_lower_bound`.
+
+    >>> em.matthews_set(em.families.path(5))
+    frozenset({0, 4})
+    """
+    require_irreducible(chain, "Matthews' bound")
+    return chain.space.subset(_best_set(chain))
+
+
+@cached
+def _best_set(chain: Chain) -> frozenset[int]:
+    """The sets whose hitting times all reach a level are the cliques of a graph. Bisect levels."""
+    require_values(chain, "the best set for Matthews' bound")
+    size = chain.size
+    if size == 1:
+        return frozenset([0])
+    order: Any = None if chain.matrix.is_rational else by_value
+    columns = [list(column) for column in hitting_time_columns(chain)]
+    apart: dict[Scalar, list[tuple[int, int]]] = {}
+    for x, y in combinations(range(size), 2):
+        apart.setdefault(min(columns[y][x], columns[x][y], key=order), []).append((x, y))
+    levels = sorted(apart, key=order)
+
+    search = CliqueSearch("the best set for Matthews' bound", hint="Any set gives one: pass subset")
+
+    def gain(level: int, count: int) -> int:
+        return compare(levels[level] * fmpq.harmonic(count - 1), best_value)
+
+    best, best_value = list(range(size)), levels[0] * fmpq.harmonic(size - 1)
+    # Each entry is a range of levels, with a bound on the size of their cliques.
+    ranges = deque([(1, len(levels) - 1, size)])
+    while ranges:
+        low, high, most = ranges.popleft()
+        if low > high or gain(high, most) <= 0:
+            continue
+        middle = (low + high) // 2
+        # Cliques this small improve nothing at any level of the range.
+        useless = bisect_right(range(1, most + 1), 0, key=partial(gain, high))
+        edges = [pair for level in levels[middle:] for pair in apart[level]]
+        clique = search.largest(size, edges, above=useless)
+        if clique and gain(middle, len(clique)) > 0:
+            best, best_value = clique, levels[middle] * fmpq.harmonic(len(clique) - 1)
+        ranges += [(middle + 1, high, len(clique) or useless), (low, middle - 1, most)]
+    return frozenset(best)

@@ -1,0 +1,87 @@
+"""The time to visit every state, and the state that is visited last."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix.analyses.covering.visited_sets import certain_starts, cover_terms
+from exactmix.analyses.hitting.first_passage import average
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.results import Vector
+from exactmix.errors import Undefined, brief
+from exactmix.linalg.solving.principal_systems import apply_sum
+from exactmix.numbers.ordering import largest
+from exactmix.numbers.scalars import Number, Scalar, export
+
+__all__ = ["cover_time", "cover_times", "last_visited_distribution"]
+
+
+def cover_time(chain: Chain, start: Any = None, *, subset: Any = None) -> Number:
+    """Return the expected number of steps until every state has been visited.
+
+    The start counts as visited; left out, it is the worst one. With `subset`, only those states
+    have to be visited. The time is `math.inf` unless covering is certain.
+
+    >>> em.cover_time(em.families.hypercube(3))
+    Fraction(1996, 95)
+    >>> em.cover_time(em.families.cycle(6), 0, subset={1, 5})
+    Fraction(9, 1)
+    """
+    targets = _read_targets(chain, subset)
+    law = None if start is None else chain.space.distribution(start)
+    starts = tuple(range(chain.size) if law is None else law)
+    if not all(certain_starts(chain, starts, targets)):
+        return math.inf
+    times = _times_from(chain, starts, targets)
+    return export(largest(times) if law is None else average(times, law))
+
+
+def cover_times(chain: Chain, *, subset: Any = None) -> Vector:
+    """Return the cover time from each start, for about the work of one.
+
+    >>> em.cover_times(em.Chain.from_graph(nx.path_graph(3)))
+    {0: Fraction(4, 1), 1: Fraction(5, 1), 2: Fraction(4, 1)}
+    """
+    targets = _read_targets(chain, subset)
+    certain = list(certain_starts(chain, range(chain.size), targets))
+    starts = tuple(i for i, sure in enumerate(certain) if sure)
+    times = _times_from(chain, starts, targets) if starts else ()
+    return Vector(chain.space, [times[i] if sure else math.inf for i, sure in enumerate(certain)])
+
+
+def last_visited_distribution(chain: Chain, start: Any, *, subset: Any = None) -> Vector:
+    """Return the law of the last new state: where the chain is at the cover time.
+
+    >>> em.last_visited_distribution(em.families.cycle(4), 0)
+    {0: Fraction(0, 1), 1: Fraction(1, 3), 2: Fraction(1, 3), 3: Fraction(1, 3)}
+    """
+    targets = _read_targets(chain, subset)
+    law = chain.space.distribution(start)
+    if not all(certain_starts(chain, law, targets)):
+        raise Undefined(
+            f"from {brief(start)} the chain may never visit all the states asked for, so there "
+            "need not be a last one. Name states that it is sure to visit with subset=..."
+        )
+    terms = cover_terms(chain.matrix, list(law), targets)
+    row = [law.get(i, fmpq()) for i in range(chain.size)]
+    visits = apply_sum(chain.matrix, terms, row, transposed=True)
+    # Every arrival at a state is followed by a departure, except the last.
+    arrivals = chain.matrix.apply_left(visits)
+    return Vector(chain.space, [first + x - y for first, x, y in zip(row, arrivals, visits)])
+
+
+def _read_targets(chain: Chain, subset: Any) -> tuple[int, ...]:
+    space = require_chain(chain).space
+    return tuple(range(len(space)) if subset is None else sorted(space.positions(subset)))
+
+
+@cached
+def _times_from(
+    chain: Chain, starts: tuple[int, ...], targets: tuple[int, ...]
+) -> Sequence[Scalar]:
+    """The cover times by position, which are right at the starts alone."""
+    terms = cover_terms(chain.matrix, starts, targets)
+    return apply_sum(chain.matrix, terms, [fmpq(1)] * chain.size)

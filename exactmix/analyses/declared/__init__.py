@@ -1,0 +1,1 @@
+"""Answers from what a chain declares about itself, with no states listed."""

@@ -1,0 +1,99 @@
+"""Testing what a chain declares against the same chain, listed in full."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from flint import fmpq
+
+from exactmix.analyses.declared.reductions import listed, lumping_at, read_spectrum
+from exactmix.analyses.mixing.distances import METRICS, PAIRWISE
+from exactmix.analyses.mixing.quantities import distances
+from exactmix.analyses.properties import is_reversible
+from exactmix.analyses.spectral.spectrum import eigenvalues
+from exactmix.analyses.structure import is_irreducible
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.declarations import Structure
+from exactmix.chain.space import State
+from exactmix.errors import InvalidInput, brief
+from exactmix.numbers.reading import exact, read_count, read_scalar
+from exactmix.numbers.scalars import export
+
+__all__ = ["check_structure"]
+
+
+def check_structure(chain: Chain, horizon: int = 6) -> None:
+    """List a small chain, and raise `InvalidInput` unless its declarations are right.
+
+    The entries, the sampling, the spectrum and the lumpings are checked in full. The distances are
+    compared in every metric, from every start and the worst one, at the times up to `horizon`.
+
+    >>> em.check_structure(em.families.riffle_shuffle(3))
+    """
+    structure, horizon = require_chain(chain).structure, read_count(horizon, "horizon")
+    if structure is None:
+        raise InvalidInput("this chain declares no structure")
+    plain = listed(chain)
+
+    def require(holds: bool, declaration: str) -> None:
+        if not holds:
+            raise InvalidInput(f"{structure!r} disagrees with its listed chain in {declaration}")
+
+    require(plain.size == structure.size, "its size")
+    require(all(x in chain for x in plain.states), "what it takes as a state")
+    require(is_irreducible(plain), "being irreducible")
+    require(is_reversible(plain) or not structure.is_reversible, "being reversible")
+    spectrum = read_spectrum(structure)
+    require(spectrum is None or spectrum == eigenvalues(plain), "its spectrum")
+    for x in plain.states:
+        entries = (exact(structure.entry(x, y)) == plain[x, y] for y in plain.states)
+        require(all(entries), f"the row of {brief(x)}")
+        require(_sampled_law(structure, x) == plain.step(x), f"its sampling from {brief(x)}")
+        require(_lumps(chain, plain, x), f"its lumping for the start {brief(x)}")
+    for start in (None, *plain.states):
+        for name in METRICS.keys() - {PAIRWISE.name}:
+            same = distances(chain, horizon, start, name) == distances(plain, horizon, start, name)
+            where = "the worst start" if start is None else brief(start)
+            require(same, f"the {name} distance from {where}")
+
+
+def _sampled_law(structure: Structure, state: State) -> dict[State, Any]:
+    """Return the law of `sample`, by running it on every sequence of choices."""
+    law: Counter[State] = Counter()
+    script: list[Any] = []
+    chance: Any = 1
+    made, waiting = 0, [(script, chance)]
+
+    def draw(choices: Any) -> Any:
+        nonlocal chance, made
+        if made == len(script):
+            if isinstance(choices, Mapping):
+                options = [(x, read_scalar(p)) for x, p in choices.items()]
+            else:
+                options = [(x, fmpq(1, len(choices))) for x in choices]
+            waiting.extend(([*script, x], chance * p) for x, p in options[1:])
+            script.append(options[0][0])
+            chance *= options[0][1]
+        made += 1
+        return script[made - 1]
+
+    while waiting:
+        (script, chance), made = waiting.pop(), 0
+        outcome = structure.sample(state, draw)
+        law[outcome] += chance
+    return {outcome: export(mass) for outcome, mass in law.items() if mass != 0}
+
+
+def _lumps(chain: Chain, plain: Chain, start: State) -> bool:
+    """Say whether the lumping declared for a start, if any, isolates it and maps step to step."""
+    found = lumping_at(chain, start)
+    if found is None:
+        return True
+    block = {x: found.block(x) for x in plain.states}
+    for x in plain.states:
+        flow: Counter[Any] = Counter()
+        for y, probability in plain.step(x).items():
+            flow[block[y]] += probability
+        if block[x] not in found.chain or flow != Counter(found.chain.step(block[x])):
+            return False
+    return list(block.values()).count(block[start]) == 1

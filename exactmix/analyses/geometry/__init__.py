@@ -1,0 +1,1 @@
+"""Bounds from cuts, paths and counting."""

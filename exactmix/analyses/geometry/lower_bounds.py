@@ -1,0 +1,183 @@
+"""The classical lower bounds on mixing: counting, diameter, bottleneck, statistics and Wilson's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from exactmix import budget
+from exactmix.analyses.arguments import read_law
+from exactmix.analyses.geometry.bottlenecks import bottleneck_ratio, flow_and_mass
+from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.mixing.distances import TV
+from exactmix.analyses.mixing.quantities import QUARTER, read_threshold
+from exactmix.analyses.structure import require_irreducible
+from exactmix.chain.core import Chain, require_chain, require_values
+from exactmix.chain.space import State, StateSpace
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.numbers.ordering import largest
+from exactmix.numbers.rational import Rational, ratio
+from exactmix.numbers.reading import exact
+from exactmix.numbers.reals.elementary import log
+from exactmix.numbers.reals.real import Real, maximum
+from exactmix.numbers.scalars import Number, export
+
+__all__ = [
+    "bottleneck_bound",
+    "counting_bound",
+    "diameter",
+    "diameter_bound",
+    "distinguishing_bound",
+    "wilson_bound",
+]
+
+_SOURCES_AT_ONCE = 32
+
+
+def diameter(chain: Chain, directed: bool = False) -> int:
+    """Return the largest distance in the graph that joins x and y if either steps to the other.
+
+    With `directed`, a distance is the fewest steps of the chain, which must be irreducible.
+
+    >>> turning = em.Chain.from_graph(nx.cycle_graph(6, nx.DiGraph))
+    >>> em.diameter(turning), em.diameter(turning, directed=True)
+    (3, 5)
+    """
+    graph = require_chain(chain).matrix.pattern
+    if directed:
+        require_irreducible(chain, "the directed diameter")
+    else:
+        graph = graph + graph.T
+    # Nothing is further from x than d(x, y) plus the furthest from y, so most x need no search.
+    ceilings, longest, searches = np.full(chain.size, np.inf), 0.0, 0
+    while (open_states := np.flatnonzero(ceilings > longest)).size:
+        searches += _SOURCES_AT_ONCE
+        budget.require(
+            "finding the diameter", seconds=searches * (graph.nnz + 10 * chain.size) / 10**8
+        )
+        spread = np.linspace(0, len(open_states) - 1, _SOURCES_AT_ONCE).astype(int)
+        sources = open_states[np.argsort(ceilings[open_states])][np.unique(spread)]
+        away = shortest_path(graph, "D", unweighted=True, indices=sources)
+        back = shortest_path(graph.T, "D", unweighted=True, indices=sources) if directed else away
+        longest = max(longest, away.max())
+        if np.isinf(longest):
+            raise Undefined("the graph of this chain is not connected, so it has no diameter")
+        ceilings = np.minimum(ceilings, (back + away.max(axis=1)[:, None]).min(axis=0))
+    return int(longest)
+
+
+def counting_bound(chain: Chain, eps: Any = QUARTER) -> Number:
+    """Return the lower bound log((1 - eps) / max pi) / log(D) on the mixing time.
+
+    D is the most states that one step can reach. For a uniform pi, 1 / max pi is the size.
+
+    >>> em.counting_bound(em.families.hypercube(4), "1/2")
+    Fraction(3, 2)
+    """
+    threshold = read_threshold(eps, TV)
+    require_values(chain, "the counting bound")
+    heaviest = export(largest(stationary_values(chain)))
+    reach = int(np.diff(chain.matrix.starts).max())
+    if reach == 1:
+        raise Undefined("the counting bound needs a state with more than one possible step")
+    return log((1 - threshold) / heaviest, reach)
+
+
+def diameter_bound(chain: Chain) -> Number:
+    """Return half the diameter, a lower bound on the mixing time for every eps < 1/2.
+
+    >>> em.diameter_bound(em.lazy(em.families.cycle(7)))
+    Fraction(3, 2)
+    """
+    require_irreducible(chain, "the diameter bound")
+    return ratio(diameter(chain), 2)
+
+
+def bottleneck_bound(chain: Chain, eps: Any = QUARTER, subset: Any = None) -> Number:
+    """Return the lower bound (1/2 - eps) / Phi on the mixing time: 1 / (4 Phi) at eps = 1/4.
+
+    Phi is the bottleneck ratio of the chain, or of a given subset with pi(S) <= 1/2.
+
+    >>> em.bottleneck_bound(em.lazy(em.families.cycle(8)))
+    Fraction(2, 1)
+    """
+    margin = ratio(1, 2) - read_threshold(eps, TV)
+    if subset is None:
+        return margin / bottleneck_ratio(chain)
+    require_values(chain, "the bottleneck bound")
+    flow, mass = flow_and_mass(chain, subset)
+    if export(mass) > ratio(1, 2):
+        raise InvalidInput("the subset must have stationary probability at most 1/2")
+    return margin * export(mass / flow)
+
+
+def distinguishing_bound(mu: Any, nu: Any, statistic: Any) -> Number:
+    """Return the lower bound r^2 / (4 + r^2) on the total variation between two distributions.
+
+    The means of the statistic under mu and nu differ by r sigma, where sigma^2 is the average of
+    its two variances. The statistic is a function of the state, or a mapping.
+
+    >>> cube = em.lazy(em.families.hypercube(4))
+    >>> em.distinguishing_bound(em.distribution(cube, 1, (0, 0, 0, 0)), em.stationary(cube), sum)
+    Fraction(9, 19)
+    """
+    if not (isinstance(mu, Mapping) and isinstance(nu, Mapping)):
+        raise InvalidInput("mu and nu must be mappings from states to probabilities")
+    laws = read_law(mu, "mu"), read_law(nu, "nu")
+    space = StateSpace(laws[0] | laws[1])
+    if isinstance(statistic, Mapping):
+        statistic = {x: value for x, value in statistic.items() if x in space}
+    values = dict(zip(space.states, map(_read_real, space.listed(statistic))))
+    means, variances = [], []
+    for law in laws:
+        masses = [(_read_real(export(mass)), values[x]) for x, mass in law.items()]
+        means.append(sum(mass * value for mass, value in masses))
+        variances.append(sum(mass * value * value for mass, value in masses) - means[-1] ** 2)
+    square = (means[0] - means[1]) ** 2
+    return ratio(0) if square == 0 else square / (square + 2 * sum(variances))
+
+
+def wilson_bound(
+    chain: Chain, eigenfunction: Any, eps: Any = QUARTER, start: State = None
+) -> Number:
+    """Return Wilson's lower bound on the mixing time, from P f = lambda f with 1/2 < lambda < 1.
+
+    With R the largest mean square of one step of f, and x the start (by default where |f| is
+    largest), it is (log((1 - lambda) f(x)^2 / (2 R)) + log((1 - eps) / eps)) / (2 log(1 / lambda)).
+
+    >>> bound = em.wilson_bound(em.lazy(em.families.ehrenfest(100)), lambda k: k - 50)
+    >>> round(bound), em.mixing_time(em.lazy(em.families.ehrenfest(100)))
+    (215, 275)
+    """
+    threshold = read_threshold(eps, TV)
+    require_values(chain, "Wilson's bound")
+    require_irreducible(chain, "Wilson's bound")
+    f = list(map(_read_real, chain.space.listed(eigenfunction)))
+    rows = [[(export(p), f[j]) for j, p in chain.matrix.row(i)] for i in range(chain.size)]
+    images = [sum(p * value for p, value in row) for row in rows]
+    eigenvalue = next((image / value for image, value in zip(images, f) if value != 0), None)
+    if eigenvalue is None:
+        raise InvalidInput("the eigenfunction must not be zero everywhere")
+    for state, image, value in zip(chain.states, images, f):
+        if image != eigenvalue * value:
+            raise InvalidInput(
+                f"this is not an eigenfunction: P f = lambda f fails at {brief(state)}"
+            )
+    if not ratio(1, 2) < eigenvalue < 1:
+        raise InvalidInput(
+            f"Wilson's bound needs 1/2 < lambda < 1, and lambda is {brief(eigenvalue)}"
+        )
+    step = maximum(sum(p * (y - x) ** 2 for p, y in row) for row, x in zip(rows, f))
+    peak = maximum(x**2 for x in (f if start is None else [f[chain.space.position(start)]]))
+    if peak == 0:
+        raise InvalidInput(f"the eigenfunction is zero at the start {brief(start)}")
+    signal = (1 - eigenvalue) * peak * (1 - threshold) / (2 * step * threshold)
+    return log(signal) / (2 * log(1 / eigenvalue))
+
+
+def _read_real(value: Any) -> Number:
+    number = exact(value)
+    if not isinstance(number, Real | Rational):
+        raise InvalidInput(f"expected a real number without parameters, not {brief(value)}")
+    return number

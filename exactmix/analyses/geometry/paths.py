@@ -1,0 +1,290 @@
+"""Bounds on eigenvalues from families of paths, and the comparison of two chains.
+
+There is one path for each ordered pair of states, and loads are on directed edges. A loop is one
+edge. A length counts every traversal of an edge, and a load counts each path once.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.geometry.flows import edge_ends, edge_flows, over_one_scale
+from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.properties import is_reversible
+from exactmix.analyses.structure import is_aperiodic, require_irreducible
+from exactmix.chain.core import Chain, require_values
+from exactmix.chain.space import State
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.linalg.graphs.routes import ListedRoutes, Routes, ShortestRoutes
+from exactmix.numbers.ordering import largest
+from exactmix.numbers.scalars import Number, Scalar, export
+
+__all__ = [
+    "ChainComparison",
+    "OddCongestion",
+    "PathCongestion",
+    "canonical_paths",
+    "compare_chains",
+    "odd_closed_walks",
+    "odd_walks",
+    "shortest_paths",
+]
+
+Paths: TypeAlias = Mapping[tuple[State, State], Iterable[State]] | Callable[..., Iterable[State]]
+
+
+@dataclass(frozen=True)
+class PathCongestion:
+    """How heavily a family of paths loads the edges. Each is a maximum over the edges e.
+
+    The sums run over the paths through e, from x to y:
+
+    - `rho`: the sum of pi(x) pi(y), over Q(e)
+    - `rho_bar`: the sum of pi(x) pi(y) times the number of steps, over Q(e)
+    - `kappa`: the sum of pi(x) pi(y) times the Q-length, in which an edge f counts 1 / Q(f)
+    - `most_paths`: the number of paths
+
+    `longest` is the number of steps of the longest path.
+    """
+
+    rho: Number
+    rho_bar: Number
+    kappa: Number
+    most_paths: int
+    longest: int
+
+    @property
+    def gap_bound(self) -> Number:
+        """The best of the lower bounds 1 / rho_bar, 1 / kappa and 1 / (8 rho^2) on the gap."""
+        return 1 / min(self.rho_bar, self.kappa, 8 * self.rho**2)
+
+    @property
+    def bottleneck_bound(self) -> Number:
+        """The lower bound 1 / (2 rho) on the bottleneck ratio."""
+        return 1 / (2 * self.rho)
+
+
+@dataclass(frozen=True)
+class OddCongestion:
+    """The load `iota` of a family of odd walks, and its lower bound on the least eigenvalue."""
+
+    iota: Number
+    eigenvalue_bound: Number
+
+
+@dataclass(frozen=True)
+class ChainComparison:
+    """How a chain, with Dirichlet form E and gap g, bounds another, with E' and g'.
+
+    E'(f) <= `congestion` E(f) for every f, and `stationary_ratio` is the largest pi(x) / pi'(x).
+    """
+
+    congestion: Number
+    stationary_ratio: Number
+
+    @property
+    def gap_factor(self) -> Number:
+        """The product of the two, so that g' <= gap_factor g."""
+        return self.congestion * self.stationary_ratio
+
+
+def shortest_paths(chain: Chain) -> dict[tuple[State, State], tuple[State, ...]]:
+    """Return the paths that `canonical_paths` uses by default, as a dict to edit and pass back.
+
+    Each is the shortest path for its pair of distinct states that comes first in state order.
+
+    >>> em.shortest_paths(em.families.cycle(4))[0, 2]
+    (0, 1, 2)
+    """
+    require_irreducible(chain, "a path for every pair of states")
+    _require_size(chain, 0)
+    states = chain.states
+    paths = ShortestRoutes(chain.matrix, *_distinct_pairs(chain)).paths()
+    return {(states[p[0]], states[p[-1]]): tuple(states[i] for i in p) for p in paths}
+
+
+def canonical_paths(chain: Chain, paths: Paths | None = None) -> PathCongestion:
+    """Return rho, rho-bar and kappa for one path between each ordered pair of distinct states.
+
+    `paths` is a mapping from `(x, y)`, or a function of x and y, that gives the states on the path,
+    both ends included. The default is `shortest_paths(chain)`. The chain need not be reversible.
+
+    >>> loads = em.canonical_paths(em.families.cycle(5))
+    >>> loads.rho, loads.rho_bar, loads.kappa, loads.gap_bound
+    (Fraction(6, 5), Fraction(2, 1), Fraction(2, 1), Fraction(1, 2))
+    """
+    _require_geometry(chain, "bounding by canonical paths")
+    if chain.size == 1:
+        raise Undefined("canonical paths need at least two states")
+    _require_size(chain, _bits(chain))
+    sources, targets = _distinct_pairs(chain)
+    routes = _routes(chain, sources, targets, paths)
+    masses, scale = over_one_scale(stationary_values(chain))
+    demands = masses[sources] * masses[targets]
+    steps = _steps(chain, routes)
+    return PathCongestion(
+        rho=export(_congestion(chain, routes, demands) / scale**2),
+        rho_bar=export(_congestion(chain, routes, demands * steps) / scale**2),
+        kappa=export(_resistance_load(chain, routes, demands) / scale**2),
+        most_paths=int(routes.loads(np.ones_like(steps)).max()),
+        longest=int(steps.max()),
+    )
+
+
+def odd_closed_walks(chain: Chain, walks: Any = None) -> OddCongestion:
+    """Return iota for one closed walk of odd length at each state, and the bound -1 + 2 / iota.
+
+    iota is the largest sum, over the walks through an edge, of pi(x) times the Q-length. `walks` is
+    a mapping from x, or a function of x, that gives the states from x back to x. The default is the
+    shortest. The chain must be reversible and aperiodic.
+
+    >>> em.odd_closed_walks(em.Chain([[0, 1], ["1/2", "1/2"]]), {0: [0, 1, 1, 0], 1: [1, 1]})
+    OddCongestion(iota=Fraction(5, 1), eigenvalue_bound=Fraction(-3, 5))
+    """
+    _require_odd_walks(chain)
+    states = np.arange(chain.size)
+    paths = None if walks is None else (lambda x, _: _look_up(walks, x))
+    routes = _routes(chain, states, states, paths, odd=True)
+    masses, scale = over_one_scale(stationary_values(chain))
+    iota = _resistance_load(chain, routes, masses) / scale
+    return OddCongestion(export(iota), export(2 / iota - 1))
+
+
+def odd_walks(chain: Chain, walks: Paths | None = None) -> OddCongestion:
+    """Return iota' for one walk of odd length for each ordered pair, and the bound -1 + 1 / iota'.
+
+    The pairs include x = y. iota' is the largest sum, over the walks through an edge, of
+    pi(x) pi(y) times the Q-length, and the absolute spectral gap is at least 1 / iota'. `walks` is
+    given as in `canonical_paths`. The chain must be reversible and aperiodic.
+
+    >>> em.odd_walks(em.families.cycle(3))
+    OddCongestion(iota=Fraction(14, 3), eigenvalue_bound=Fraction(-11, 14))
+    """
+    _require_odd_walks(chain)
+    sources, targets = np.divmod(np.arange(chain.size**2), chain.size)
+    routes = _routes(chain, sources, targets, walks, odd=True)
+    masses, scale = over_one_scale(stationary_values(chain))
+    iota = _resistance_load(chain, routes, masses[sources] * masses[targets]) / scale**2
+    return OddCongestion(export(iota), export(1 / iota - 1))
+
+
+def compare_chains(chain: Chain, other: Chain, paths: Paths | None = None) -> ChainComparison:
+    """Bound the Dirichlet form and the gap of `other` by those of `chain`, on the same states.
+
+    Each move (x, y) of `other` is replaced by a path of `chain`, given as in `canonical_paths`. The
+    congestion is the largest sum, over the paths through an edge e, of Q'(x, y) times the number of
+    steps, over Q(e).
+
+    >>> em.compare_chains(em.families.cycle(5), em.Chain.from_graph(nx.complete_graph(5)))
+    ChainComparison(congestion=Fraction(5, 2), stationary_ratio=Fraction(1, 1))
+    """
+    for each in (chain, other):
+        _require_geometry(each, "comparing two chains")
+    if chain.size != other.size:
+        raise InvalidInput(f"the chains have {chain.size:,} and {other.size:,} states")
+    place = np.array([chain.space.position(state) for state in other.states])
+    if paths is None:
+        _require_size(chain, _bits(other))
+    tails, heads = edge_ends(other)
+    moves = tails != heads
+    routes = _routes(chain, place[tails[moves]], place[heads[moves]], paths)
+    flows, scale = over_one_scale(edge_flows(other))
+    congestion = _congestion(chain, routes, flows[moves] * _steps(chain, routes)) / scale
+    masses = stationary_values(chain)
+    ratios = (masses[i] / mass for i, mass in zip(place.tolist(), stationary_values(other)))
+    return ChainComparison(export(congestion), export(largest(ratios)))
+
+
+def _require_geometry(chain: Chain, quantity: str) -> None:
+    require_values(chain, quantity)
+    require_irreducible(chain, quantity)
+
+
+def _require_odd_walks(chain: Chain) -> None:
+    _require_geometry(chain, "bounding by odd walks")
+    if not is_reversible(chain):
+        raise Undefined("odd walks bound the least eigenvalue of a reversible chain only")
+    if not is_aperiodic(chain):
+        raise Undefined("this chain has period 2, so it has no closed walk of odd length")
+    _require_size(chain, _bits(chain), copies=2)
+
+
+def _bits(chain: Chain) -> int:
+    """Estimate the size of a load, which is a sum of reciprocal flows."""
+    if not chain.matrix.is_rational:
+        return 50_000
+    flows: set[fmpq] = set(edge_flows(chain))
+    return sum(2 * int(flow.height_bits()) for flow in flows)
+
+
+def _require_size(chain: Chain, bits: int, copies: int = 1) -> None:
+    pairs = copies * chain.matrix.size**2
+    budget.require(
+        f"a path for every pair of {chain.size:,} states",
+        memory=pairs * (200 + bits // 8),
+        seconds=pairs * (2 + bits // 500) // 10**6,
+    )
+
+
+def _distinct_pairs(chain: Chain) -> tuple[Any, Any]:
+    sources, targets = np.nonzero(~np.eye(chain.size, dtype=bool))
+    return sources, targets
+
+
+def _steps(chain: Chain, routes: Routes) -> Any:
+    return routes.lengths(np.ones(len(chain.matrix.columns), np.int64))
+
+
+def _congestion(chain: Chain, routes: Routes, demands: Any) -> Scalar:
+    ratios = (load / flow for load, flow in zip(routes.loads(demands), edge_flows(chain)))
+    return largest(ratios)
+
+
+def _resistance_load(chain: Chain, routes: Routes, demands: Any) -> Scalar:
+    resistances, scale = over_one_scale([1 / flow for flow in edge_flows(chain)])
+    return largest(load / scale for load in routes.loads(demands * routes.lengths(resistances)))
+
+
+def _routes(chain: Chain, sources: Any, targets: Any, paths: Any, odd: bool = False) -> Routes:
+    if paths is None:
+        return ShortestRoutes(chain.matrix, sources, targets, odd)
+    states = chain.states
+    pairs = ((states[i], states[j]) for i, j in zip(sources.tolist(), targets.tolist()))
+    listed = [_read_path(chain, x, y, _look_up(paths, x, y), odd) for x, y in pairs]
+    return ListedRoutes(chain.matrix, listed)
+
+
+def _look_up(paths: Any, *ends: State) -> Any:
+    if callable(paths):
+        return paths(*ends)
+    if not isinstance(paths, Mapping):
+        raise InvalidInput(f"give the paths as a mapping or a function, not {brief(paths)}")
+    key = ends if len(ends) == 2 else ends[0]
+    try:
+        return paths[key]
+    except KeyError:
+        raise InvalidInput(f"no path is given for {brief(key)}") from None
+
+
+def _read_path(chain: Chain, x: State, y: State, given: Any, odd: bool) -> list[int]:
+    def problem(text: str) -> InvalidInput:
+        return InvalidInput(f"the path from {brief(x)} to {brief(y)} {text}")
+
+    if not isinstance(given, Iterable):
+        raise problem(f"must be a list of states, not {brief(given)}")
+    states = list(given)
+    path = [chain.space.position(state) for state in states]
+    if not path or (chain.states[path[0]], chain.states[path[-1]]) != (x, y):
+        raise problem(f"must begin and end with these states, but is {brief(states)}")
+    for i, j in pairwise(path):
+        if chain.matrix.numerator(i, j) == 0:
+            step = f"{brief(chain.states[i])} to {brief(chain.states[j])}"
+            raise problem(f"steps from {step}, which has probability 0")
+    if odd and len(path) % 2:
+        raise problem(f"must have an odd number of steps, but has {len(path) - 1}")
+    return path

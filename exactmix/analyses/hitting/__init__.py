@@ -1,0 +1,1 @@
+"""Hitting and return times, visits, rewards and electrical networks."""

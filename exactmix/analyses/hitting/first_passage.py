@@ -1,0 +1,129 @@
+"""The linear systems behind every hitting quantity, by position and on scalars."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import filterfalse
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain
+from exactmix.linalg.graphs.connectivity import depths
+from exactmix.linalg.graphs.reachability import leading_to
+from exactmix.linalg.ratios import spread
+from exactmix.linalg.solving.solver import solve
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.scalars import Scalar
+
+Target = frozenset[int]
+Masses = Mapping[int, Scalar]
+NOWHERE: Target = frozenset()
+
+
+class Reach(NamedTuple):
+    """The sorted positions outside a target that may hit it, split by whether they surely do."""
+
+    possible: list[int]
+    certain: list[int]
+    uncertain: list[int]
+
+
+def reach(matrix: SparseMatrix, target: Target, avoid: Target = NOWHERE) -> Reach:
+    """Tell from the transition graph who can hit the target before `avoid`, and who must."""
+    possible = leading_to(matrix, target, avoid)
+    if len(possible) + len(target) == matrix.size:
+        return Reach(possible, possible, [])
+    hopeless = list(filterfalse(target.union(possible).__contains__, range(matrix.size)))
+    uncertain = leading_to(matrix, hopeless, target)
+    return Reach(possible, list(filterfalse(set(uncertain).__contains__, possible)), uncertain)
+
+
+def _marked(size: int, default: Any, positions: Target, mark: Any) -> list[Any]:
+    values = [default] * size
+    for i in positions:
+        values[i] = mark
+    return values
+
+
+@cached
+def hitting_probability_values(chain: Chain, target: Target, avoid: Target) -> Sequence[Scalar]:
+    """Return the probability of hitting the target before `avoid`, which it does not meet."""
+    matrix = chain.matrix
+    _, certain, uncertain = reach(matrix, target, avoid)
+    won = target.union(certain)
+    [values] = solve(matrix.restricted(uncertain), [matrix.sums_into(uncertain, won)])
+    return spread(values, uncertain, _marked(matrix.size, 0, won, 1))
+
+
+@cached
+def hitting_time_values(chain: Chain, target: Target) -> Sequence[Any]:
+    """Return the expected time to hit the target: a scalar, or `math.inf`."""
+    matrix = chain.matrix
+    certain = reach(matrix, target).certain
+    [values] = solve(matrix.restricted(certain), [[fmpq(1)] * len(certain)])
+    return spread(values, certain, _marked(matrix.size, math.inf, target, 0))
+
+
+def moment_values(
+    chain: Chain, target: Target, order: int, given_finite: bool
+) -> list[Sequence[Any]]:
+    """Return E tau^k for k up to the order; if `given_finite`, E[tau^k; tau finite] instead."""
+    # Asking in rising order keeps the recursion shallow.
+    return [_moment(chain, target, k, given_finite) for k in range(order + 1)]
+
+
+@cached
+def _moment(chain: Chain, target: Target, order: int, given_finite: bool) -> Sequence[Any]:
+    matrix = chain.matrix
+    if order == 0:
+        if given_finite:
+            return hitting_probability_values(chain, target, NOWHERE)
+        return [fmpq(1)] * matrix.size
+    if order == 1 and not given_finite:
+        return hitting_time_values(chain, target)
+    possible, certain, _ = reach(matrix, target)
+    inside = possible if given_finite else certain
+    # One step on, the time left is tau - 1: expand E (tau - 1)^k = P E tau^k.
+    side: list[Any] = [fmpq(0)] * len(inside)
+    for k, lower in enumerate(moment_values(chain, target, order - 1, given_finite)):
+        weight = math.comb(order, k) * (-1) ** (order - k + 1)
+        side = [total + weight * lower[i] for total, i in zip(side, inside)]
+    [values] = solve(matrix.restricted(inside), [side])
+    elsewhere = 0 if given_finite else math.inf
+    return spread(values, inside, _marked(matrix.size, elsewhere, target, 0))
+
+
+def average(values: Sequence[Any], masses: Masses) -> Any:
+    """Return the mean of values that may be `math.inf`, under masses that are not zero."""
+    terms = [(mass, values[i]) for i, mass in masses.items()]
+    if any(value is math.inf for _, value in terms):
+        return math.inf
+    return sum((mass * value for mass, value in terms), fmpq(0))
+
+
+def visit_counts(
+    matrix: SparseMatrix, start: Masses, inside: Sequence[int], discount: Scalar | None = None
+) -> dict[int, Scalar]:
+    """Return the expected visits to what the start reaches before it leaves `inside`, as all can.
+
+    With a discount, a visit at time t counts discount^t.
+    """
+    steps = matrix.restricted(inside)
+    reached = sorted(depths(steps, [k for k, i in enumerate(inside) if i in start]))
+    if len(reached) < len(inside):
+        inside, steps = [inside[k] for k in reached], steps.restricted(reached)
+    if discount is not None:
+        steps = steps.scaled(discount)
+    [counts] = solve(steps, [[start.get(i, fmpq(0)) for i in inside]], transposed=True)
+    return dict(zip(inside, counts))
+
+
+def exit_masses(chain: Chain, start: Masses, target: Target) -> dict[int, Scalar]:
+    """Return the non-zero probabilities of entering the target at each of its positions."""
+    matrix = chain.matrix
+    masses = {i: mass for i, mass in start.items() if i in target}
+    for i, count in visit_counts(matrix, start, leading_to(matrix, target)).items():
+        for j in target.intersection(matrix.successors(i)):
+            masses[j] = masses.get(j, 0) + count * matrix.entry(i, j)
+    return masses

@@ -1,0 +1,107 @@
+"""Where a chain enters a set of states, and the harmonic functions that this defines."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.hitting.first_passage import Target, exit_masses, hitting_time_values, reach
+from exactmix.analyses.hitting.pairs import matrix_from_columns
+from exactmix.analyses.structure import closed_class_positions
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.rates import also_for_rates
+from exactmix.chain.results import Matrix, Vector
+from exactmix.chain.space import State, StateSpace
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.linalg.graphs.reachability import leading_to
+from exactmix.linalg.ratios import readable, spread
+from exactmix.linalg.solving.solver import solve
+from exactmix.numbers.reading import read_scalar
+
+__all__ = [
+    "absorption_probabilities",
+    "absorption_times",
+    "exit_distribution",
+    "harmonic_extension",
+]
+
+
+def _target_or_closed(chain: Chain, target: Any) -> Target:
+    if target is None:
+        return frozenset().union(*closed_class_positions(chain))
+    return require_chain(chain).space.positions(target)
+
+
+@also_for_rates()
+def exit_distribution(chain: Chain, start: Any, target: Any = None) -> Vector:
+    """Return, for each state, the probability that it is the first state of `target` to be hit.
+
+    The target defaults to the union of the closed classes. The values add up to the probability
+    of a hit.
+
+    >>> em.exit_distribution(em.families.cycle(4), 1, {0, 3})
+    {0: Fraction(2, 3), 1: Fraction(0, 1), 2: Fraction(0, 1), 3: Fraction(1, 3)}
+    """
+    stop = _target_or_closed(chain, target)
+    masses = exit_masses(chain, chain.space.distribution(start), stop)
+    return Vector(chain.space, [masses.get(i, 0) for i in range(chain.size)])
+
+
+@also_for_rates()
+def absorption_probabilities(chain: Chain, target: Any = None) -> Matrix:
+    """Return `exit_distribution` from every start x, as `b[x, y]` for y in the target.
+
+    >>> em.absorption_probabilities(em.families.gamblers_ruin(4)).row(1)
+    {0: Fraction(3, 4), 4: Fraction(1, 4)}
+    """
+    stop = _target_or_closed(chain, target)
+    matrix, ends = chain.matrix, sorted(stop)
+    budget.require("the matrix of absorption probabilities", memory=200 * len(ends) * chain.size)
+    inside = leading_to(matrix, stop)
+    sides = [[matrix.entry(i, y) for i in inside] for y in ends]
+    columns = [
+        spread(column, inside, [int(x == y) for x in range(chain.size)])
+        for y, column in zip(ends, solve(matrix.restricted(inside), sides))
+    ]
+    return matrix_from_columns(chain.space, StateSpace(chain.states[y] for y in ends), columns)
+
+
+@also_for_rates(is_time=True)
+def absorption_times(chain: Chain) -> Vector:
+    """Return, from each state, the expected time until the chain is in a closed class.
+
+    >>> em.absorption_times(em.families.gamblers_ruin(4))[2]
+    Fraction(4, 1)
+    """
+    times = hitting_time_values(chain, _target_or_closed(chain, None))
+    return Vector(chain.space, readable(times))
+
+
+@also_for_rates()
+def harmonic_extension(chain: Chain, boundary: Mapping[State, Any]) -> Vector:
+    """Return the h that has the given values on the boundary, and h = P h everywhere else.
+
+    h(x) is the expected value at the first boundary state that the chain hits from x. Every state
+    must lead to the boundary, or h would not be unique.
+
+    >>> em.harmonic_extension(em.families.cycle(4), {0: 0, 1: 3})
+    {0: Fraction(0, 1), 1: Fraction(3, 1), 2: Fraction(2, 1), 3: Fraction(1, 1)}
+    """
+    space, matrix = require_chain(chain).space, chain.matrix
+    if not hasattr(boundary, "items"):
+        raise InvalidInput(f"the boundary must map states to values, not be {brief(boundary)}")
+    given = {space.position(state): read_scalar(value) for state, value in boundary.items()}
+    inside = reach(matrix, frozenset(given)).possible
+    if len(inside) + len(given) < chain.size:
+        lost = min(set(range(chain.size)).difference(inside, given))
+        raise Undefined(
+            f"the harmonic extension is not unique, since state {brief(space.states[lost])} cannot "
+            "reach the boundary. Give a value in every closed class"
+        )
+    values = [given.get(i, fmpq(0)) for i in range(chain.size)]
+    one_step = matrix.apply(values)
+    [solution] = solve(matrix.restricted(inside), [[one_step[i] for i in inside]])
+    for i, value in zip(inside, readable(solution)):
+        values[i] = value
+    return Vector(space, values)

@@ -1,0 +1,155 @@
+"""Hitting times between all pairs of states, and what is made from them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactmix import budget
+from exactmix.analyses.hitting.first_passage import hitting_time_values, reach
+from exactmix.analyses.long_run import stationary_on_class
+from exactmix.analyses.structure import (
+    closed_class_positions,
+    is_irreducible,
+    require_irreducible,
+    transient_positions,
+)
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.rates import also_for_rates
+from exactmix.chain.results import Matrix
+from exactmix.chain.space import StateSpace
+from exactmix.linalg.ratios import Ratios, divide, over_one_denominator, readable, spread
+from exactmix.linalg.solving.solver import inverse_trace, invert
+from exactmix.numbers.ordering import largest
+from exactmix.numbers.scalars import Number, export
+
+__all__ = ["hitting_time_matrix", "kemeny_constant", "largest_hitting_time"]
+
+
+def matrix_from_columns(
+    row_space: StateSpace, column_space: StateSpace, columns: Sequence[Sequence[Any]]
+) -> Matrix:
+    """Return the public matrix with these columns."""
+    # Each entry becomes two Python integers, beside the one that it is made from.
+    bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios) * len(row_space)
+    budget.require("a matrix of long fractions", memory=bits / 2)
+    rows = list(zip(*map(readable, columns))) if columns else [()] * len(row_space)
+    return Matrix(row_space, column_space, rows)
+
+
+def require_all_pairs(chain: Chain, quantity: str) -> None:
+    """Refuse a chain on which a number for every pair of states would not fit."""
+    size = require_chain(chain).matrix.size
+    budget.require(f"{quantity} on {size:,} states", memory=200 * size**2, seconds=2e-6 * size**2)
+
+
+def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
+    """Return the hitting times of each state of a closed class.
+
+    With G counting visits before the root, and h the time to reach the root,
+    E_x tau_y = h(x) - h(y) + (G(y, y) - G(x, y)) / pi(y).
+    """
+    members = closed_class_positions(chain)[number]
+    root = members[0]
+    if len(members) == 1:
+        return [hitting_time_values(chain, frozenset(members))]
+    if len(members) == chain.size:
+        inside = members[1:]
+    else:
+        inside = reach(chain.matrix, frozenset([root])).certain
+    visits, denominator = invert(chain.matrix.restricted(inside))
+    place = {i: k for k, i in enumerate(inside)}
+    positions = sorted([root, *inside])
+    at_root = positions.index(root)
+    times = list(map(sum, zip(*visits)))
+    weights, total = over_one_denominator(stationary_on_class(chain, number))
+    columns = [divide([*times[:at_root], 0, *times[at_root:]], denominator)]
+    is_rational = chain.matrix.is_rational
+    quotients = Ratios if is_rational else divide
+    for y, weight in zip(members[1:], weights[1:]):
+        column = visits[place[y]]
+        up, down = total, weight
+        if is_rational:
+            common = total.gcd(weight)
+            up, down = int(total // common), int(weight // common)
+        from_root = up * column[place[y]] - down * times[place[y]]
+        entries = [from_root + down * time - up * count for time, count in zip(times, column)]
+        entries.insert(at_root, from_root)
+        columns.append(quotients(entries, denominator * down))
+    if len(positions) == chain.size:
+        return columns
+    return [spread(column, positions, [math.inf] * chain.size) for column in columns]
+
+
+@cached
+def hitting_time_columns(chain: Chain) -> Sequence[Sequence[Any]]:
+    """Return, for each position y, the times to hit y: scalars, or `math.inf`."""
+    require_all_pairs(chain, "the matrix of hitting times")
+    if is_irreducible(chain):
+        return _columns_of_class(chain, 0)
+    classes = closed_class_positions(chain)
+    columns: dict[int, Sequence[Any]] = {}
+    for number, members in enumerate(classes):
+        columns.update(zip(members, _columns_of_class(chain, number)))
+    # A transient state that is surely hit lies on every way to the closed classes.
+    to_closed = list(hitting_time_values(chain, frozenset().union(*classes)))
+    for y in transient_positions(chain):
+        sure = sorted([y, *reach(chain.matrix, frozenset([y])).certain])
+        times = [to_closed[x] - to_closed[y] for x in sure]
+        columns[y] = spread(times, sure, [math.inf] * chain.size)
+    return [columns[y] for y in range(chain.size)]
+
+
+@also_for_rates(is_time=True)
+@cached
+def hitting_time_matrix(chain: Chain) -> Matrix:
+    """Return the expected time to hit y from x, as `m[x, y]`. The diagonal is 0.
+
+    >>> em.hitting_time_matrix(em.families.cycle(5))[0, 2]
+    Fraction(6, 1)
+    """
+    return matrix_from_columns(chain.space, chain.space, hitting_time_columns(chain))
+
+
+@also_for_rates(is_time=True)
+def largest_hitting_time(chain: Chain, target: Any = None) -> Number:
+    """Return the largest expected hitting time over all starts, of `target` or else of any state.
+
+    >>> em.largest_hitting_time(em.families.cycle(6))
+    Fraction(9, 1)
+    >>> em.largest_hitting_time(em.families.gamblers_ruin(4), {0, 4})
+    Fraction(4, 1)
+    """
+    if target is not None:
+        positions = require_chain(chain).space.positions(target)
+        columns: Sequence[Sequence[Any]] = [hitting_time_values(chain, positions)]
+    elif is_irreducible(chain):
+        columns = hitting_time_columns(chain)
+    else:
+        return math.inf
+    peaks = []
+    for numerators, denominator in map(over_one_denominator, columns):
+        if any(value is math.inf for value in numerators):
+            return math.inf
+        peak = max(numerators) if chain.matrix.is_rational else largest(numerators)
+        peaks.append(peak / fmpq(denominator))
+    return export(largest(peaks))
+
+
+@also_for_rates(is_time=True)
+@cached
+def kemeny_constant(chain: Chain) -> Number:
+    """Return the sum of pi(y) E_x tau_y over y, the same for every x of an irreducible chain.
+
+    >>> em.kemeny_constant(em.families.cycle(5))
+    Fraction(4, 1)
+    """
+    require_irreducible(chain, "Kemeny's constant")
+    # Average the formula of `_columns_of_class` over y, from the root.
+    visits = inverse_trace(chain.matrix.restricted(range(1, chain.size)))
+    weights, total = over_one_denominator(stationary_on_class(chain, 0))
+    times, denominator = over_one_denominator(hitting_time_values(chain, frozenset([0])))
+    to_root = sum((weight * time for weight, time in zip(weights, times)), fmpq(0))
+    return export(visits - to_root / (total * denominator))

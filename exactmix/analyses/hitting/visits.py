@@ -1,0 +1,142 @@
+"""Expected numbers of visits: Green's function and the fundamental matrices."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from exactmix.analyses.hitting.first_passage import NOWHERE, Target, visit_counts
+from exactmix.analyses.hitting.pairs import (
+    hitting_time_columns,
+    matrix_from_columns,
+    require_all_pairs,
+)
+from exactmix.analyses.long_run import stationary_on_class
+from exactmix.analyses.structure import (
+    closed_class_positions,
+    require_irreducible,
+    transient_positions,
+)
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.results import Matrix, Vector
+from exactmix.chain.space import StateSpace
+from exactmix.errors import Undefined
+from exactmix.linalg.graphs.reachability import leading_to
+from exactmix.linalg.ratios import divide, over_one_denominator, spread
+from exactmix.linalg.solving.solver import invert
+
+__all__ = [
+    "absorbing_fundamental_matrix",
+    "deviation_matrix",
+    "ergodic_fundamental_matrix",
+    "expected_visits",
+    "green_function",
+]
+
+
+def read_stop(chain: Chain, target: Any) -> Target:
+    """Read a target that may be left out, which means that the chain is never stopped."""
+    space = require_chain(chain).space
+    return NOWHERE if target is None else space.positions(target)
+
+
+def split_by_fate(chain: Chain, target: Target) -> tuple[list[int], list[Sequence[int]]]:
+    """Return what is transient for the chain stopped at a target, and its other closed classes."""
+    traps = [members for members in closed_class_positions(chain) if target.isdisjoint(members)]
+    ends = target.union(*traps)
+    return [i for i in range(chain.size) if i not in ends], traps
+
+
+def _inverse_columns(chain: Chain, inside: Sequence[int]) -> list[Sequence[Any]]:
+    columns, denominator = invert(chain.matrix.restricted(inside))
+    return [divide(column, denominator) for column in columns]
+
+
+def green_function(chain: Chain, target: Any = None) -> Matrix:
+    """Return the expected number of visits to y from x before `target` is hit, as `g[x, y]`.
+
+    Time 0 counts. Where the chain can settle in the class of y and so never stop, it is `math.inf`.
+
+    >>> em.green_function(em.families.cycle(4), 0)[2, 2]
+    Fraction(2, 1)
+    """
+    require_all_pairs(chain, "Green's function")
+    stop, size = read_stop(chain, target), chain.size
+    inside, traps = split_by_fate(chain, stop)
+    columns: list[Sequence[Any]] = [[0] * size] * size
+    for y, column in zip(inside, _inverse_columns(chain, inside)):
+        columns[y] = spread(column, inside, [0] * size)
+    for members in traps:
+        arriving = {*members, *leading_to(chain.matrix, members, stop)}
+        column = [math.inf if x in arriving else 0 for x in range(size)]
+        for y in members:
+            columns[y] = column
+    return matrix_from_columns(chain.space, chain.space, columns)
+
+
+def expected_visits(chain: Chain, start: Any, target: Any = None) -> Vector:
+    """Return the expected number of visits to each state before `target` is hit.
+
+    It is one row of `green_function`, at the cost of one.
+
+    >>> em.expected_visits(em.families.gamblers_ruin(3), 1, {0, 3})
+    {0: Fraction(0, 1), 1: Fraction(4, 3), 2: Fraction(2, 3), 3: Fraction(0, 1)}
+    """
+    stop, masses = read_stop(chain, target), chain.space.distribution(start)
+    inside, traps = split_by_fate(chain, stop)
+    counts: dict[int, Any] = visit_counts(chain.matrix, masses, inside)
+    entered = set(masses).union(*map(chain.matrix.successors, counts))
+    for members in traps:
+        if not entered.isdisjoint(members):
+            counts.update(dict.fromkeys(members, math.inf))
+    return Vector(chain.space, [counts.get(i, 0) for i in range(chain.size)])
+
+
+def absorbing_fundamental_matrix(chain: Chain) -> Matrix:
+    """Return N = (I - Q)^-1, where Q is P on the transient states: the expected visits among them.
+
+    >>> em.absorbing_fundamental_matrix(em.families.gamblers_ruin(4)).row(1)
+    {1: Fraction(3, 2), 2: Fraction(1, 1), 3: Fraction(1, 2)}
+    """
+    inside = transient_positions(chain)
+    if not inside:
+        raise Undefined(
+            "the chain has no transient states. Call em.ergodic_fundamental_matrix, or "
+            "em.green_function with a target to stop at"
+        )
+    space = StateSpace(chain.states[i] for i in inside)
+    return matrix_from_columns(space, space, _inverse_columns(chain, inside))
+
+
+def _deviations(chain: Chain, quantity: str, shift: int) -> Matrix:
+    """Return the matrix of pi(y) (shift + E_pi tau_y - E_x tau_y)."""
+    require_irreducible(chain, quantity, "See em.absorbing_fundamental_matrix")
+    weights, total = over_one_denominator(stationary_on_class(chain, 0))
+    columns = []
+    for weight, column in zip(weights, hitting_time_columns(chain)):
+        times, denominator = over_one_denominator(column)
+        level = sum((w * time for w, time in zip(weights, times)), shift * total * denominator)
+        entries = [weight * (level - total * time) for time in times]
+        columns.append(divide(entries, total * total * denominator))
+    return matrix_from_columns(chain.space, chain.space, columns)
+
+
+def ergodic_fundamental_matrix(chain: Chain) -> Matrix:
+    """Return Z = (I - P + Pi)^-1 for an irreducible chain, where every row of Pi is pi.
+
+    Its rows add up to 1, and E_x tau_y = (Z[y, y] - Z[x, y]) / pi(y).
+
+    >>> em.ergodic_fundamental_matrix(em.families.cycle(2)).row(0)
+    {0: Fraction(3, 4), 1: Fraction(1, 4)}
+    """
+    return _deviations(chain, "the ergodic fundamental matrix", 1)
+
+
+def deviation_matrix(chain: Chain) -> Matrix:
+    """Return Z - Pi, the sum of P^t - Pi over t >= 0 (in the Cesaro sense if P is periodic).
+
+    It is the group inverse of I - P, and its rows add up to 0. The chain must be irreducible.
+
+    >>> em.deviation_matrix(em.families.cycle(2)).row(0)
+    {0: Fraction(1, 4), 1: Fraction(-1, 4)}
+    """
+    return _deviations(chain, "the deviation matrix", 0)

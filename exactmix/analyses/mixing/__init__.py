@@ -1,0 +1,1 @@
+"""Distances from stationarity, mixing times and cutoff."""

@@ -1,0 +1,147 @@
+"""How mixing changes along a family of chains. Every value is finite, and none claims a limit."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from types import NoneType
+from typing import Any, NamedTuple
+
+from exactmix.analyses.arguments import read_list
+from exactmix.analyses.mixing.quantities import distance, mixing_time
+from exactmix.analyses.spectral.spectrum import relaxation_time, spectral_gap
+from exactmix.chain.core import Chain
+from exactmix.chain.rates import continuous_time
+from exactmix.errors import InvalidInput, TooLarge, brief, require_kind
+from exactmix.numbers.reading import exact, read_rational
+from exactmix.numbers.scalars import Number, export
+
+__all__ = ["CutoffRow", "WeakCutoffRow", "cutoff_profile", "cutoff_study", "weak_l2_cutoff"]
+
+Family = Callable[[Any], Chain]
+
+
+class CutoffRow(NamedTuple):
+    """The mixing times of one member of a family. A cutoff makes `ratio` tend to 1."""
+
+    n: Any
+    early: int
+    """t_mix(1 - eps)."""
+    mixing_time: int
+    """t_mix(1/4)."""
+    late: int
+    """t_mix(eps)."""
+    ratio: Number
+    """late / early; `math.inf` where only `early` is 0, and 1 where both are."""
+    window: int
+    """late - early."""
+    relaxation_time: Number | None
+    """None where the spectrum is too large to find."""
+    relaxations: Number | None
+    """t_mix(1/4) / t_rel, which grows without bound where a reversible family has a cutoff."""
+
+
+class WeakCutoffRow(NamedTuple):
+    """The l2 time of one member in continuous time. A weak l2 cutoff makes `product` unbounded."""
+
+    n: Any
+    time: Number
+    gap: Number
+    product: Number
+
+
+def _members(family: Family, sizes: Iterable[Any], start: Any) -> Iterator[tuple[Any, Chain, Any]]:
+    require_kind(family, Callable, "a family", "a function from n to a chain")
+    for n in read_list(sizes, "sizes"):
+        yield n, family(n), start(n) if callable(start) else start
+
+
+def late_and_early(chain: Chain, eps: Any, start: Any, metric: str) -> tuple[int, int]:
+    """Return t_mix(eps) and t_mix(1 - eps), for an eps of at most 1/2."""
+    small = read_rational(eps, "eps")
+    if not 0 < 2 * small <= 1:
+        raise InvalidInput(f"eps must be above 0 and at most 1/2, not {brief(eps)}")
+    late, early = (mixing_time(chain, export(x), start, metric) for x in (small, 1 - small))
+    return late, early
+
+
+def quotient(top: int, bottom: int) -> Number:
+    """Divide two times, where 0/0 is 1."""
+    if bottom == 0:
+        return math.inf if top else export(1)
+    return export(top) / bottom
+
+
+def cutoff_study(
+    family: Family, sizes: Iterable[Any], eps: Any = "1/4", start: Any = None, metric: str = "tv"
+) -> list[CutoffRow]:
+    """Return, for each n, how abruptly the distance of `family(n)` falls from 1 - eps to eps.
+
+    eps is at most 1/2. `start` is a start, or a function from n to one; by default the worst.
+
+    >>> [row] = em.cutoff_study(em.families.riffle_shuffle, [52], eps="1/10")
+    >>> row.early, row.late, row.ratio
+    (6, 9, Fraction(3, 2))
+    """
+    rows = []
+    for n, chain, first in _members(family, sizes, start):
+        late, early = late_and_early(chain, eps, first, metric)
+        middle = late if 4 * exact(eps) == 1 else mixing_time(chain, "1/4", first, metric)
+        try:
+            relaxation = relaxation_time(chain)
+        except TooLarge:
+            relaxation = None
+        relaxations = relaxation and (export(0) if relaxation == math.inf else middle / relaxation)
+        ratio = quotient(late, early)
+        rows.append(CutoffRow(n, early, middle, late, ratio, late - early, relaxation, relaxations))
+    return rows
+
+
+def cutoff_profile(
+    family: Family,
+    sizes: Iterable[Any],
+    points: Iterable[Any],
+    *,
+    center: Callable[[Any], Any] | None = None,
+    width: Callable[[Any], Any] | None = None,
+    start: Any = None,
+    metric: str = "tv",
+) -> dict[Any, dict[Number, Number]]:
+    """Return `{n: {c: d(t)}}`, the distances of each member on a rescaled time axis.
+
+    By default t = c t_mix. With `width`, t = center + c width. Both are functions of n, and the
+    center defaults to t_mix. In discrete time t is rounded down. No time is below 0. The family
+    may give chains in continuous time, as the weak l2 cutoff needs.
+
+    >>> profile = em.cutoff_profile(em.families.riffle_shuffle, [52], ["1/2", 1])
+    >>> [em.format(d, 3) for d in profile[52].values()]
+    ['1.00', '0.167']
+    """
+    for name, given in (("center", center), ("width", width)):
+        require_kind(given, (Callable, NoneType), name, "a function of n")
+    scaled = [exact(point) for point in read_list(points, "points")]
+    if any(hasattr(point, "free_symbols") for point in scaled):
+        raise InvalidInput(f"the points must be numbers, not {brief(points)}")
+    profiles = {}
+    for n, chain, first in _members(family, sizes, start):
+        middle = mixing_time(chain, "1/4", first, metric) if center is None else exact(center(n))
+        times = (c * middle if width is None else middle + c * exact(width(n)) for c in scaled)
+        whole = map(math.floor, times) if isinstance(chain, Chain) else times
+        profiles[n] = {c: distance(chain, max(t, 0), first, metric) for c, t in zip(scaled, whole)}
+    return profiles
+
+
+def weak_l2_cutoff(
+    family: Family, sizes: Iterable[Any], eps: Any = 1, start: Any = None
+) -> list[WeakCutoffRow]:
+    """Return, for each n, the time at which the heat kernel is within eps in l2, and the gap.
+
+    A family has a weak l2 cutoff when their product tends to infinity, and a reversible one only
+    then.
+
+    >>> [em.format(row.product, 3) for row in em.weak_l2_cutoff(em.families.hypercube, [4, 40])]
+    ['0.832', '2.02']
+    """
+    rows = []
+    for n, chain, first in _members(family, sizes, start):
+        time, gap = mixing_time(continuous_time(chain), eps, first, "l2"), spectral_gap(chain)
+        rows.append(WeakCutoffRow(n, time, gap, time * gap))
+    return rows

@@ -1,0 +1,1 @@
+"""Eigenvalues, eigenfunctions and what they say about mixing."""

@@ -1,0 +1,320 @@
+"""The eigenvalues of one communicating class, each found only as exactly as needed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq, fmpq_poly, nmod_poly
+
+from exactmix.analyses.properties import balancing_weights
+from exactmix.analyses.spectral.values import in_order, moduli, roots_of
+from exactmix.analyses.structure import class_positions, closed_class_positions
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain
+from exactmix.chain.space import StateSpace
+from exactmix.linalg.eigen.characteristic import Characteristic
+from exactmix.linalg.eigen.characteristic_symbolic import Monic, SymbolicCharacteristic
+from exactmix.linalg.eigen.enclosures import BalancedSpectrum, Uncertified
+from exactmix.linalg.eigen.spectral_radius import SpectralRadius
+from exactmix.linalg.graphs.connectivity import depths
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.balls import precision
+from exactmix.numbers.rational import from_fmpq, to_fmpq
+from exactmix.numbers.reals.real import Real, ball, maximum
+from exactmix.numbers.scalars import Number
+from exactmix.once import once
+
+# Up to this size, exact roots cost no more than enclosures.
+_SMALL = 12
+# Beyond this size, a dense matrix is too costly to be made without need.
+_LARGE = 600
+# From this degree on, roots are isolated sooner from the float eigenvalues.
+_LONG_FACTOR = 10
+# Floats alone give the first ball that a `Real` asks for.
+_FLOAT_BITS = 53
+_SEARCH_BITS = 160
+_SEARCH_EFFORT = 10**5
+# A polynomial with one large factor has no root modulo about one prime in three.
+_PRIMES_TRIED = 16
+# The longest wait for a formula, in a chain at irrational values, where digits would do.
+_FORMULA_SECONDS = 20
+
+
+class Block:
+    """The transition matrix within one communicating class.
+
+    Where it is in detailed balance, its eigenvalues are real and are numbered from 0, falling.
+    """
+
+    def __init__(self, matrix: SparseMatrix, is_closed: bool, is_balanced: bool) -> None:
+        self.matrix, self.is_closed, self.is_balanced = matrix, is_closed, is_balanced
+        self.size = matrix.size
+        self._eigenvalues: dict[int, Number] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self.matrix, self.is_closed, self.is_balanced)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Block) and self.matrix == other.matrix)
+
+    @once
+    def factors(self) -> Sequence[tuple[Monic, int]]:
+        """The irreducible factors of the characteristic polynomial, with multiplicities."""
+        if self.size == 1:
+            return [((-self.matrix.entry(0, 0), fmpq(1)), 1)]
+        if not self.matrix.is_rational:
+            return SymbolicCharacteristic(self.matrix).factors()
+        return [
+            (tuple((fmpq_poly(factor) / factor.leading_coefficient()).coeffs()), count)
+            for factor, count in self._characteristic.factors
+        ]
+
+    @once
+    def roots(self) -> Mapping[Monic, Sequence[Number]]:
+        """The roots of each factor."""
+        is_long = any(len(factor) > _LONG_FACTOR for factor, _ in self.factors)
+        guesses = self._guesses() if is_long and self.matrix.is_rational else ()
+        return {factor: roots_of(factor, guesses) for factor, _ in self.factors}
+
+    @once
+    def listed(self) -> Sequence[Number]:
+        """Every eigenvalue exactly, in order and with its repeats."""
+        pairs = ((root, count) for factor, count in self.factors for root in self.roots[factor])
+        return [root for root, count in in_order(pairs) for _ in range(count)]
+
+    def enclose(self, index: int, bits: int = 0) -> arb:
+        """Enclose an eigenvalue to about this many binary places, or as well as floats can."""
+        with suppress(Uncertified), precision(bits + 64):
+            if self._enclosures is not None and not self._listing_is_sooner(index, bits):
+                return 1 - self._enclosures.enclose(index, bits)
+        return ball(self.listed[index], max(bits, _FLOAT_BITS))
+
+    def eigenvalue(self, index: int) -> Number:
+        """Return an eigenvalue: a `Rational` if it is one, and otherwise a lazy `Real`."""
+        if index not in self._eigenvalues:
+            self._eigenvalues[index] = self._find(index)
+        return self._eigenvalues[index]
+
+    def leading_moduli(self) -> Sequence[Number]:
+        """Return some moduli of eigenvalues other than 1, among which is the largest."""
+        if not self.is_balanced and self._formula_is_costly():
+            radius, exact = SpectralRadius(self.matrix, self.is_closed), self._exact_radius
+            return [Real.from_enclosure(radius, description="lambda_*", exact=exact)]
+        # In a transient class, the largest eigenvalue is also the largest in modulus.
+        if not self.is_balanced:
+            return self._outer_moduli() if self.is_closed else self.listed[:1]
+        if not self.is_closed:
+            return [self.eigenvalue(0)]
+        if self.size == 1:
+            return []
+        # No eigenvalue lies below 2 P(x, x) - 1 for every x.
+        if self.matrix.is_rational:
+            holding = min(fmpq(self.matrix.entry(i, i)) for i in range(self.size))
+            if self.enclose(1) > 1 - 2 * holding:
+                return [self.eigenvalue(1)]
+        # Whether the loser is rational need not be settled.
+        balance = self.enclose(1) + self.enclose(self.size - 1)
+        ends = [(1, 1)] * (not balance < 0) + [(self.size - 1, -1)] * (not balance > 0)
+        return [self.eigenvalue(index) * side for index, side in ends]
+
+    def _outer_moduli(self) -> list[Number]:
+        """Return the moduli that may be the largest after 1, without putting the roots in order."""
+        roots = [x for factor, found in self.roots.items() if factor != (-1, 1) for x in found]
+        with precision(2 * _FLOAT_BITS):
+            sizes = [abs(ball(x, _FLOAT_BITS)) for x in roots]
+            least = max(map(arb.lower, sizes), default=0)
+        return moduli(x for x, size in zip(roots, sizes) if not size < least)
+
+    def _exact_radius(self) -> Number:
+        return maximum(moduli(self.listed[self.is_closed :]))
+
+    def _formula_is_costly(self) -> bool:
+        matrix = self.matrix
+        return not matrix.is_rational and SymbolicCharacteristic(matrix).seconds > _FORMULA_SECONDS
+
+    @once
+    def _characteristic(self) -> Characteristic:
+        return Characteristic(self.matrix)
+
+    @once
+    def _enclosures(self) -> BalancedSpectrum | None:
+        """The enclosures, unless the exact roots are found sooner."""
+        size, matrix = self.size, self.matrix
+        if size <= (_SMALL if matrix.is_rational else 4):
+            return None
+        if matrix.is_rational and size > _LARGE and 10 * len(matrix.columns) < size**2:
+            characteristic = self._characteristic
+            if characteristic.has_few_roots() and characteristic.seconds < 4e-10 * size**3:
+                return None
+        return BalancedSpectrum(matrix)
+
+    def _listing_is_sooner(self, index: int, bits: int) -> bool:
+        """Say whether exact roots beat refinement, as for very many digits or many repeats."""
+        if "listed" in vars(self):
+            return True
+        if not (bits and self.matrix.is_rational and self._enclosures):
+            return False
+        refining = self._enclosures.seconds(index, bits)
+        return (
+            # The estimate on the right takes time too.
+            refining > 0.2 + 2e-4 * self.size and refining > 10 * self._characteristic.seconds
+        )
+
+    def _guesses(self) -> tuple[complex, ...]:
+        """Return the eigenvalues in floats, unchecked."""
+        if self.is_balanced and self._enclosures is not None:
+            with suppress(Uncertified):
+                return tuple(1 - value for value in self._enclosures.guesses())
+        dense = Chain.assemble(StateSpace(range(self.size)), self.matrix).to_numpy()
+        return tuple(x for x in np.linalg.eigvals(dense).tolist() if abs(x) < 2)
+
+    def _find(self, index: int) -> Number:
+        if index == 0 and self.is_closed:
+            return from_fmpq(fmpq(1))
+        if index == self.size - 1 and self.is_closed and self._is_bipartite():
+            return from_fmpq(fmpq(-1))
+        if "listed" in vars(self) or self._enclosures is None:
+            return self.listed[index]
+        rational = self._as_rational(index)
+        if rational is not None:
+            return from_fmpq(rational)
+        # The distance from the nearer of 1 and -1 keeps its digits, however tiny it is.
+        side = 1 if self.enclose(index).mid() >= 0 else -1
+        distance = _Distance(self, index, side)
+        return side - side * Real.from_enclosure(
+            distance,
+            description=f"1 {'-' if side > 0 else '+'} lambda_{index + 1}",
+            exact=distance.exact,
+            algebraic=self.matrix.is_rational,
+        )
+
+    def _is_bipartite(self) -> bool:
+        depth, successors = depths(self.matrix, [0]), self.matrix.successors
+        return all((depth[i] + depth[j]) % 2 for i in depth for j in successors(i))
+
+    def _as_rational(self, index: int) -> fmpq | None:
+        """Return an eigenvalue other than 1 and -1 if it is rational."""
+        if not self.matrix.is_rational:
+            # A rational that is long, or too costly to confirm, is returned as a `Real`.
+            suspect = _simple_rational(self.enclose(index, _SEARCH_BITS)) not in (None, 1, -1)
+            if not suspect or self._formula_is_costly():
+                return None
+            return self._among(self._linear_factors(), index)
+        characteristic = self._characteristic
+        # A rational eigenvalue is seldom longer than the entries, and each digit costs a product.
+        longest = max(self.matrix.denominators).bit_length()
+        for bits in (0, _SEARCH_BITS + 2 * min(longest, _SEARCH_EFFORT // self.size)):
+            enclosure = self.enclose(index, bits)
+            with precision(bits + 64):
+                if not (enclosure * characteristic.denominator).contains_integer():
+                    return None
+            candidate = _simple_rational(enclosure)
+            if candidate in (None, 1, -1) or characteristic.denominator % candidate.q:
+                continue
+            # The few distinct eigenvalues of a symmetric graph are found sooner than a rank.
+            if characteristic.seconds < 1e-9 * self.size**3:
+                return self._among(self._linear_factors(), index)
+            if self._is_at(candidate, index):
+                return candidate
+        # What is left is irrational or a long fraction, and a `Real` is right for either.
+        if self.size > _LARGE:
+            return None
+        found = self._rational_eigenvalues()
+        return self._among(self._linear_factors() if found is None else found, index)
+
+    def _among(self, rationals: Iterable[fmpq], index: int) -> fmpq | None:
+        return next((value for value in rationals if self._is_at(value, index)), None)
+
+    def _linear_factors(self) -> dict[fmpq, int]:
+        roots = ((-factor[0], count) for factor, count in self.factors if len(factor) == 2)
+        return {root: count for root, count in roots if type(root) is fmpq}
+
+    def _multiplicity(self, value: fmpq) -> int:
+        if "factors" in vars(self):
+            return self._linear_factors().get(value, 0)
+        return int(self.is_closed) if value == 1 else self._characteristic.nullity(value)
+
+    def _is_at(self, value: fmpq, index: int) -> bool:
+        """Decide whether this eigenvalue is a given rational, by counting those near it."""
+        near, bits = list(range(self.size)), 0
+        while True:
+            near = [k for k in near if _contains(self.enclose(k, bits), value)]
+            if index not in near:
+                return False
+            multiplicity = self._multiplicity(value)
+            if multiplicity in (0, len(near)):
+                return multiplicity > 0
+            bits = 2 * bits or _SEARCH_BITS
+
+    def _rational_eigenvalues(self) -> list[fmpq] | None:
+        """Return all the rational eigenvalues, if that is quicker than the polynomial.
+
+        Any other than those found would be a root, modulo every prime, of what is left.
+        """
+        characteristic, counts = self._characteristic, dict[fmpq, int]()
+        guesses = {Fraction(x.real).limit_denominator(10**6) for x in self._guesses()}
+        tries = min(_PRIMES_TRIED, int(characteristic.seconds / (2e-9 * self.size**3)))
+        for attempt, prime in enumerate(islice(characteristic.primes(), tries)):
+            rest = characteristic.modulo(prime)
+            for value in list(counts) if attempt else map(to_fmpq, guesses):
+                linear = nmod_poly([-value.p, value.q], prime)
+                if (rest % linear).is_zero():
+                    counts[value] = self._multiplicity(value)
+                    rest //= linear ** counts[value]
+            x = nmod_poly([0, 1], prime)
+            if rest.degree() == 0 or (x.pow_mod(prime, rest) - x).gcd(rest).degree() == 0:
+                return list(counts)
+        return None
+
+
+@dataclass(frozen=True)
+class _Distance:
+    """The positive number 1 - side * eigenvalue."""
+
+    block: Block
+    index: int
+    side: int
+
+    def __call__(self, bits: int) -> arb:
+        wanted, places = (8, 0) if bits <= _FLOAT_BITS else (bits, bits + 16)
+        while True:
+            with precision(places + 64):
+                distance = 1 - self.side * self.block.enclose(self.index, places)
+            if distance.rel_accuracy_bits() >= wanted:
+                return distance
+            places += 64 + (wanted - distance.rel_accuracy_bits() if distance > 0 else places)
+
+    def exact(self) -> Number:
+        return 1 - self.side * self.block.listed[self.index]
+
+
+def _contains(enclosure: arb, value: fmpq) -> bool:
+    return bool(abs(enclosure.mid().fmpq() - value) <= enclosure.rad().fmpq())
+
+
+def _simple_rational(enclosure: arb) -> fmpq | None:
+    """Return a rational in the ball whose denominator is too small to be there by chance."""
+    radius = enclosure.rad().fmpq()
+    if radius == 0:
+        return enclosure.mid().fmpq()
+    most = int((1 / radius).floor().isqrt()) // 256 + 1
+    candidate = to_fmpq(from_fmpq(enclosure.mid().fmpq()).limit_denominator(most))
+    return candidate if _contains(enclosure, candidate) else None
+
+
+@cached
+def blocks(chain: Chain) -> Sequence[Block]:
+    """Return the diagonal blocks of the matrix, whose eigenvalues together are those of P."""
+    classes = class_positions(chain)
+    if len(classes) == 1:
+        return [Block(chain.matrix, True, balancing_weights(chain) is not None)]
+    closed, found = {members[0] for members in closed_class_positions(chain)}, []
+    for members in classes:
+        matrix = chain.matrix.restricted(members)
+        part = Chain.assemble(StateSpace(members), matrix)
+        found.append(Block(matrix, members[0] in closed, balancing_weights(part) is not None))
+    return found

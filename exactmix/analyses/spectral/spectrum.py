@@ -1,0 +1,238 @@
+"""Eigenvalues, the characteristic polynomial, the gaps and the relaxation time."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from operator import mul
+from typing import Any
+
+from exactmix.analyses.declared.reductions import read_spectrum
+from exactmix.analyses.properties import is_reversible
+from exactmix.analyses.quadratic import additive_reversiblization
+from exactmix.analyses.spectral.blocks import Block, blocks
+from exactmix.analyses.spectral.values import ByEigenvalue, in_order, is_symbolic, moduli
+from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
+from exactmix.chain.caching import cached
+from exactmix.chain.core import Chain, require_chain, require_values
+from exactmix.chain.rates import also_for_rates
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.linalg.eigen.characteristic_symbolic import Monic
+from exactmix.numbers.rational import ratio
+from exactmix.numbers.reading import read_count
+from exactmix.numbers.reals.real import minimum
+from exactmix.numbers.scalars import Number, export
+from exactmix.numbers.symbolic.functions import common_ring
+
+__all__ = [
+    "absolute_spectral_gap",
+    "characteristic_polynomial",
+    "eigenvalue",
+    "eigenvalues",
+    "relaxation_time",
+    "spectral_gap",
+]
+
+
+def _of_rates(spectrum: ByEigenvalue[int], rate: Number) -> ByEigenvalue[int]:
+    """Turn the eigenvalues of P into those of r (P - I)."""
+    scaled = ((rate * (value - 1), count) for value, count in spectrum.items())
+    return ByEigenvalue((x.cancel() if is_symbolic(x) else x, count) for x, count in scaled)
+
+
+@also_for_rates(convert=_of_rates)
+@cached
+def eigenvalues(chain: Chain) -> ByEigenvalue[int]:
+    """Return the eigenvalues of P with their algebraic multiplicities, by falling real part.
+
+    With parameters, the factors of degree 1 and 2 are solved, and any other is an error. For a
+    `RateChain` they are the eigenvalues of the rate matrix.
+
+    >>> em.eigenvalues(em.Chain.from_graph(nx.petersen_graph()))
+    {1: 1, Fraction(1, 3): 5, Fraction(-2, 3): 4}
+    >>> em.eigenvalues(em.Chain([["1-p", "p"], ["q", "1-q"]]))
+    {1: 1, -p - q + 1: 1}
+    """
+    declared = declared_spectrum(chain)
+    if declared is not None:
+        return declared
+    counts, roots = characteristic_factors(chain), roots_with_factors(chain)
+    # Hashing a long factor is slow, so each is looked up once and not once for every root.
+    factors = {id(factor): factor for _, factor in roots}
+    multiplicities = {key: counts[factor] for key, factor in factors.items()}
+    return ByEigenvalue((root, multiplicities[id(factor)]) for root, factor in roots)
+
+
+@cached
+def declared_spectrum(chain: Chain) -> ByEigenvalue[int] | None:
+    """Return the eigenvalues that the structure of a chain declares, if it does."""
+    declared = None if chain.structure is None else read_spectrum(chain.structure)
+    return None if declared is None else ByEigenvalue(in_order(declared.items()))
+
+
+@cached
+def roots_with_factors(chain: Chain) -> Sequence[tuple[Number, Monic]]:
+    """Return the distinct eigenvalues in order, each with its irreducible factor."""
+    roots = {factor: found for block in _factored(chain) for factor, found in block.roots.items()}
+    return in_order((root, factor) for factor, found in roots.items() for root in found)
+
+
+@cached
+def characteristic_factors(chain: Chain) -> Mapping[Monic, int]:
+    """Return the multiplicity of each irreducible factor of det(x I - P)."""
+    factors = Counter[Monic]()
+    for block in _factored(chain):
+        for factor, count in block.factors:
+            factors[factor] += count
+    return factors
+
+
+@cached
+def _factored(chain: Chain) -> Sequence[Block]:
+    """Return blocks whose factors share a root only if they are equal."""
+    found, matrix = blocks(chain), chain.matrix
+    # A square root in one class can split a factor of a class that is rational.
+    has_roots = not matrix.is_rational and common_ring(matrix.numerators).square_roots
+    if has_roots and any(block.size > 1 and block.matrix.is_rational for block in found):
+        return [Block(matrix, is_closed=False, is_balanced=False)]
+    return found
+
+
+def characteristic_polynomial(chain: Chain, variable: Any = "x") -> Any:
+    """Return det(x I - P) as a sympy product of monic irreducible factors.
+
+    >>> em.characteristic_polynomial(em.families.cycle(5))
+    (x - 1)*(x**2 + x/2 - 1/4)**2
+    """
+    import sympy
+
+    x = read_symbol(chain, variable, "variable")
+
+    def term(coefficient: Any, power: int) -> Any:
+        return sympy.sympify(export(coefficient), strict=True) * x**power
+
+    return sympy.Mul(
+        *(
+            sympy.Add(*map(term, factor, range(len(factor)))) ** count
+            for factor, count in characteristic_factors(chain).items()
+        )
+    )
+
+
+def read_symbol(chain: Chain, given: Any, name: str) -> Any:
+    """Read a sympy symbol, or the name of one, that is not a parameter of the chain."""
+    import sympy
+
+    symbol = sympy.Symbol(given) if isinstance(given, str) and given.isidentifier() else given
+    if not isinstance(symbol, sympy.Symbol):
+        raise InvalidInput(f"{name} must be a sympy symbol or a name, not {brief(given)}")
+    if symbol.name in require_chain(chain).parameters:
+        raise InvalidInput(f"{symbol.name} is a parameter of the chain; pass another {name}")
+    return symbol
+
+
+def eigenvalue(chain: Chain, k: Any) -> Number:
+    """Return the k-th largest eigenvalue of a reversible chain, counted with multiplicity.
+
+    k = 1 gives 1, and k = 2 gives lambda_2. A negative k counts from the least, which is k = -1.
+    The other eigenvalues are not computed exactly.
+
+    >>> walk = em.Chain.from_graph(nx.petersen_graph())
+    >>> em.eigenvalue(walk, 2), em.eigenvalue(walk, -1)
+    (Fraction(1, 3), Fraction(-2, 3))
+    """
+    size = require_chain(chain).size
+    rank = read_count(k, "k", minimum=-size)
+    if not 0 < abs(rank) <= size:
+        raise InvalidInput(
+            f"k counts from 1 to {brief(size)}, or back from -1; it is {brief(rank)}"
+        )
+    index = rank - 1 if rank > 0 else size + rank
+    declared = _declared_values(chain, "ordering the eigenvalues", reversible=True)
+    if declared is None:
+        require_values(chain, "ordering the eigenvalues")
+        if not is_reversible(chain):
+            raise Undefined(
+                "eigenvalues are numbered in a reversible chain only; see em.eigenvalues"
+            )
+        if len(blocks(chain)) == 1:
+            return blocks(chain)[0].eigenvalue(index)
+        if index < len(blocks(chain)):
+            return ratio(1)
+    for value, count in eigenvalues(chain).items():
+        if index < count:
+            return value
+        index -= count
+    raise InvalidInput("the declared multiplicities do not add up to the number of states")
+
+
+@also_for_rates(convert=mul)
+@cached
+def spectral_gap(chain: Chain) -> Number:
+    """Return 1 - lambda_2 of the additive reversiblization, which is P itself if P is reversible.
+
+    It is the least E(f, f) / Var(f), and needs an irreducible chain. On one state it is 1.
+
+    >>> em.spectral_gap(em.families.hypercube(4))
+    Fraction(1, 2)
+    >>> em.spectral_gap(em.families.cycle(7)).to_sympy()
+    1 - cos(2*pi/7)
+    """
+    if _declared_values(chain, "the spectral gap", reversible=True) is None:
+        require_values(chain, "the spectral gap")
+        require_irreducible(chain, "the spectral gap", "See em.absolute_spectral_gap")
+        if not is_reversible(chain):
+            return 1 - Block(additive_reversiblization(chain).matrix, True, True).eigenvalue(1)
+    return ratio(1) if chain.size == 1 else 1 - eigenvalue(chain, 2)
+
+
+@cached
+def absolute_spectral_gap(chain: Chain) -> Number:
+    """Return 1 - max |lambda| over the eigenvalues of P, with one copy of 1 removed.
+
+    It is 0 if there are several closed classes or a periodic one. On one state it is 1.
+
+    >>> em.absolute_spectral_gap(em.families.cycle(4))
+    Fraction(0, 1)
+    >>> em.absolute_spectral_gap(em.Chain.from_graph(nx.petersen_graph()))
+    Fraction(1, 3)
+    """
+    factors = None if chain.structure is None else chain.structure.factors()
+    if factors:
+        return _least(map(absolute_spectral_gap, factors))
+    declared = _declared_values(chain, "the absolute spectral gap")
+    if declared is not None:
+        return _least(1 - x for x in moduli(list(declared)[1:]))
+    if len(closed_class_positions(chain)) > 1 or not is_aperiodic(chain):
+        return ratio(0)
+    require_values(chain, "the absolute spectral gap")
+    return _least(1 - x for block in blocks(chain) for x in block.leading_moduli())
+
+
+def relaxation_time(chain: Chain) -> Number:
+    """Return 1 over the absolute spectral gap, or `math.inf` where that is 0.
+
+    >>> cube = em.families.hypercube(5)
+    >>> em.relaxation_time(em.lazy(cube)), em.relaxation_time(cube)
+    (Fraction(5, 1), inf)
+    """
+    gap = absolute_spectral_gap(chain)
+    return math.inf if isinstance(gap, Fraction) and gap == 0 else 1 / gap
+
+
+def _declared_values(chain: Chain, quantity: str, reversible: bool = False) -> Any:
+    """Return a declared spectrum that can be put in order, where it settles the quantity."""
+    declared = declared_spectrum(chain)
+    if declared is None or (reversible and not (chain.structure and chain.structure.is_reversible)):
+        return None
+    if any(map(is_symbolic, declared)):
+        raise Undefined(f"{quantity} needs values for the parameters")
+    return declared
+
+
+def _least(gaps: Iterable[Number]) -> Number:
+    """Return the minimum, or 1. A tie between irrational numbers is left unsettled."""
+    listed = [ratio(1), *gaps]
+    rational = min(x for x in listed if isinstance(x, Fraction))
+    smaller = [x for x in listed if not isinstance(x, Fraction) and x < rational]
+    return minimum(smaller) if smaller else rational

@@ -1,0 +1,1 @@
+"""Single paths of a chain: their probability, their sampling and the chain that they suggest."""

@@ -1,0 +1,111 @@
+"""The chain that best explains observed sequences of states."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Literal
+
+from exactmix import budget
+from exactmix.analyses.arguments import read_positive, require_hashable
+from exactmix.analyses.trajectories.probabilities import read_path
+from exactmix.chain.core import Chain
+from exactmix.chain.results import Matrix
+from exactmix.chain.space import StateSpace
+from exactmix.errors import InvalidInput, Undefined, brief
+from exactmix.linalg.sparse import SparseMatrix
+
+__all__ = ["maximum_likelihood_chain", "transition_counts"]
+
+
+def transition_counts(*sequences: Any, states: Any = None) -> Matrix:
+    """Return how often each state directly follows each other within the sequences.
+
+    >>> counts = em.transition_counts("abba", "ab")
+    >>> counts["a", "b"], counts["a", "a"]
+    (Fraction(2, 1), Fraction(0, 1))
+    """
+    space, rows = _count(sequences, states)
+    budget.require("a full table of counts", memory=8 * len(space) ** 2)
+    return Matrix(space, space, [[row[j] for j in range(len(space))] for row in rows])
+
+
+def maximum_likelihood_chain(
+    *sequences: Any,
+    states: Any = None,
+    dead_ends: Literal["absorb", "drop"] | None = None,
+    pseudocount: Any = 0,
+) -> Chain:
+    """Return the chain under which the sequences, given their first states, are most likely.
+
+    P(x, y) is the share of the steps from x that went to y, after `pseudocount` is added to every
+    count. States come in the order of `states`, or else of first appearance. The data say nothing
+    about a state that is never left: `dead_ends` makes it absorbing or drops it.
+
+    >>> em.maximum_likelihood_chain("aabbba")["b", "b"]
+    Fraction(2, 3)
+    >>> em.maximum_likelihood_chain("ababc", dead_ends="drop").states
+    ('a', 'b')
+    """
+    if dead_ends not in ("absorb", "drop", None):
+        raise InvalidInput(f'dead_ends must be "absorb" or "drop", not {brief(dead_ends)}')
+    extra = read_positive(pseudocount, "pseudocount", or_zero=True)
+    space, counts = _count(sequences, states)
+    rows: Sequence[dict[int, Any]] = counts
+    if extra != 0:
+        budget.require("a dense chain", memory=200 * len(space) ** 2)
+        rows = [{j: row[j] + extra for j in range(len(space))} for row in counts]
+    elif dead_ends == "absorb":
+        rows = [row or {i: 1} for i, row in enumerate(counts)]
+    elif dead_ends == "drop":
+        space, rows = _without_dead_ends(space, counts)
+    for state, row in zip(space.states, rows):
+        if not row:
+            raise Undefined(
+                f"the state {brief(state)} is seen only last, or never, so the data say nothing "
+                'about its next step. Pass dead_ends="absorb" to make it absorbing, '
+                'dead_ends="drop" to leave it out, or a pseudocount to add to every count'
+            )
+    return Chain.assemble(space, SparseMatrix.from_rows(rows, normalise=True))
+
+
+def _count(sequences: Sequence[Any], states: Any) -> tuple[StateSpace, list[Counter[int]]]:
+    paths = [read_path(sequence, "a sequence") for sequence in sequences]
+    try:
+        seen = dict.fromkeys(state for path in paths for state in path)
+    except TypeError:
+        for path in paths:
+            for state in path:
+                require_hashable(state, "a state (pass several sequences as separate arguments)")
+        raise
+    if not seen:
+        raise InvalidInput("there are no observations")
+    if any(isinstance(state, float) and state != state for state in seen):
+        raise InvalidInput("a sequence holds nan; split it at the gap and pass both parts")
+    space = StateSpace(seen) if states is None else StateSpace.checked(states)
+    position = {state: space.position(state) for state in seen}
+    rows: list[Counter[int]] = [Counter() for _ in space.states]
+    for path in paths:
+        for (x, y), count in Counter(pairwise(path)).items():
+            rows[position[x]][position[y]] += count
+    return space, rows
+
+
+def _without_dead_ends(
+    space: StateSpace, rows: list[Counter[int]]
+) -> tuple[StateSpace, list[dict[int, int]]]:
+    """Remove the states that are never left, and in turn those that led only to them."""
+    sources: list[list[int]] = [[] for _ in rows]
+    for i, row in enumerate(rows):
+        for j in row:
+            sources[j].append(i)
+    dead = [i for i, row in enumerate(rows) if not row]
+    for j in dead:
+        for i in sources[j]:
+            del rows[i][j]
+            if not rows[i]:
+                dead.append(i)
+    place = {old: new for new, old in enumerate(i for i, row in enumerate(rows) if row)}
+    if not place:
+        raise Undefined('every state is a dead end in these data; pass dead_ends="absorb"')
+    kept = [{place[j]: count for j, count in rows[i].items()} for i in place]
+    return StateSpace(space.states[i] for i in place), kept

@@ -1,0 +1,97 @@
+"""The probability of a path, and the rate at which paths gain information."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import Any
+
+from flint import fmpq
+
+from exactmix.analyses.arguments import read_list, read_positive
+from exactmix.analyses.long_run import long_run_values, stationary_values
+from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.space import State, read_distribution
+from exactmix.errors import InvalidInput
+from exactmix.numbers.reading import read_scalar
+from exactmix.numbers.reals.elementary import log
+from exactmix.numbers.scalars import Number, Scalar, export, sign
+from exactmix.numbers.sums import balanced_sum
+
+__all__ = ["entropy_rate", "path_probability"]
+
+
+def read_start(chain: Chain, start: Any) -> dict[State, Scalar]:
+    """Return the non-zero masses of a start by state, without listing the chain."""
+    if start in require_chain(chain) or not hasattr(start, "items"):
+        return {chain.require_state(start): fmpq(1)}
+    law = {chain.require_state(x): mass for x, mass in read_distribution(start).items()}
+    return {x: mass for x, mass in law.items() if mass != 0}
+
+
+def read_path(path: Any, name: str) -> list[State]:
+    """Read states in the order of time. A string is a sequence of letters."""
+    if isinstance(path, set | frozenset | dict):
+        raise InvalidInput(f"{name} must list states in the order of time, not be a set or a dict")
+    if isinstance(path, str):
+        return list(path)
+    return read_list(path.tolist() if hasattr(path, "tolist") else path, name)
+
+
+def path_probability(chain: Chain, path: Any, start: Any = None) -> Number:
+    """Return the probability that the chain passes through these states, one per step.
+
+    The chain begins at the path's first state, unless `start` gives another state or a law.
+
+    >>> walk = em.families.cycle(4)
+    >>> em.path_probability(walk, [0, 1, 2, 1])
+    Fraction(1, 8)
+    >>> em.path_probability(walk, [0, 1, 2, 1], start=em.stationary(walk))
+    Fraction(1, 32)
+    """
+    states = list(map(require_chain(chain).require_state, read_path(path, "the path")))
+    if not states:
+        raise InvalidInput("a path needs at least one state")
+    product = fmpq(1) if start is None else read_start(chain, start).get(states[0], fmpq())
+    factors: Counter[Scalar] = Counter()
+    for (x, y), count in Counter(pairwise(states)).items():
+        factors[_entry(chain, x, y)] += count
+    for probability, count in factors.items():
+        product *= probability**count
+    return export(product)
+
+
+def _entry(chain: Chain, x: State, y: State) -> Scalar:
+    if chain.structure is not None:
+        return read_scalar(chain.structure.entry(x, y))
+    return chain.matrix.entry(chain.space.position(x), chain.space.position(y))
+
+
+def entropy_rate(chain: Chain, start: Any = None, *, base: Any = None) -> Number:
+    """Return -sum of pi(x) P(x, y) log P(x, y): the long-run information in one step.
+
+    The logarithm is natural unless `base` is given. Where there are several stationary
+    distributions, pi is the long-run distribution from `start`.
+
+    >>> em.entropy_rate(em.families.hypercube(3)) == em.log(3)
+    True
+    >>> em.format(em.entropy_rate(em.Chain([["3/4", "1/4"], ["1/2", "1/2"]]), base=2), 6)
+    '0.874185'
+    """
+    unit = None if base is None else read_positive(base, "base")
+    if unit == 1:
+        raise InvalidInput("the base of a logarithm cannot be 1")
+    law = None if start is None else require_chain(chain).space.distribution(start)
+    pi = stationary_values(chain) if law is None else long_run_values(chain, law)
+    shares: dict[Scalar, Scalar] = defaultdict(fmpq)
+    for i, mass in enumerate(pi):
+        for _, probability in chain.matrix.row(i) if mass != 0 else ():
+            shares[probability] += mass * probability
+    logarithm = log
+    if None in map(sign, [*shares, *shares.values(), unit or 1]):
+        import sympy
+
+        logarithm = sympy.log
+    # log(2) reads better than -log(1/2), and -log(p) better than log(1/p).
+    power = -1 if logarithm is log else 1
+    terms = (export(-power * share) * logarithm(export(p**power)) for p, share in shares.items())
+    rate = balanced_sum(terms, export(0))
+    return rate if unit is None else rate / logarithm(export(unit))

@@ -1,0 +1,1 @@
+"""Characteristic polynomials, eigenvectors and enclosures of eigenvalues."""

@@ -1,0 +1,311 @@
+"""Rigorous enclosures, to any accuracy, of the eigenvalues of a matrix in detailed balance.
+
+Such a matrix P is similar to the symmetric one with the entries sqrt(P(x, y) P(y, x)), which does
+not involve pi. Everything rests on Kahan's residual bound: if M and H are symmetric and X has full
+column rank, then each eigenvalue of H has its own eigenvalue of M within
+sqrt(2) |M X - X H| / (least singular value of X). Floats only propose X and H.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from operator import mul
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, fmpq
+
+from exactmix import budget
+from exactmix.linalg.eigen.sparse_spectrum import (
+    ROUNDING,
+    count_below,
+    factored,
+    lowest_pairs,
+    shifted,
+)
+from exactmix.linalg.solving.integer_system import IntegerSystem
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.balls import precision
+from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.functions import ball_of
+from exactmix.once import once
+
+# From this size on, the two eigenvalues at each end are sought without a dense matrix.
+_LARGE = 1200
+_GUARD_BITS = 64
+# How much sooner FLINT multiplies two balls inside a matrix than Python does outside.
+_DENSE_SPEEDUP = 10
+# Kahan's sqrt(2), over a singular value of at least sqrt(3/4), with room for rounding in the norms.
+_KAHAN = 2
+
+Product = Callable[[arb_mat], arb_mat]
+
+
+class Uncertified(Exception):
+    """The float eigenvectors were too poor to certify anything."""
+
+
+def _accurate(value: Scalar, bits: int) -> arb:
+    """Enclose a non-zero scalar to nearly the current precision, whatever cancels in it."""
+    ball, working = ball_of(value), bits
+    while ball.rel_accuracy_bits() < bits - 8:
+        working *= 2
+        with precision(working):
+            ball = ball_of(value)
+    return ball
+
+
+class BalancedSpectrum:
+    """The eigenvalues of I - P, in rising order, for a matrix P in detailed balance."""
+
+    def __init__(self, matrix: SparseMatrix) -> None:
+        self._matrix, size = matrix, matrix.size
+        self._job = f"enclosing the eigenvalues on {size:,} states"
+        budget.require(self._job, memory=300 * len(matrix.columns))
+        rows = [dict(matrix.row(i)) for i in range(size)]
+        self._diagonal = [1 - row.get(i, fmpq()) for i, row in enumerate(rows)]
+        pairs = [(i, j) for i, row in enumerate(rows) for j in row if i < j]
+        self._squares = [rows[i][j] * rows[j][i] for i, j in pairs]
+        lower, upper = np.array(pairs).T
+        # The row, the column, and the place in `_entries` of each entry of the symmetric matrix.
+        every, mirrored = np.arange(size), size + np.arange(len(pairs))
+        layout = np.hstack([(every,) * 3, (lower, upper, mirrored), (upper, lower, mirrored)])
+        self._rows, self._columns, self._places = layout[:, np.argsort(layout[0])]
+        self._is_dense = _DENSE_SPEEDUP * len(self._rows) > size**2
+        self._cost = min(len(self._rows), size**2 // _DENSE_SPEEDUP)
+        with precision(_GUARD_BITS):
+            entries, self._exponent, self._error = _to_floats(self._entries(_GUARD_BITS))
+        self._rounded = entries[self._places]
+        self._ends: dict[int, _EndSpectrum | None] = {}
+
+    def guesses(self) -> list[float]:
+        """Return every eigenvalue in floats, with no guarantee."""
+        return [math.ldexp(value, self._exponent) for value in self._whole.values]
+
+    def seconds(self, index: int, bits: int) -> float:
+        """Estimate the time that `enclose` takes."""
+        floats, _, place = self._locate(index)
+        return floats.seconds(place, bits, self._cost)
+
+    def enclose(self, index: int, bits: int = 0) -> arb:
+        """Enclose one eigenvalue with a radius of at most about 2^-bits."""
+        floats, side, place = self._locate(index)
+        working = max(bits + self._exponent, 0) + _GUARD_BITS
+        with precision(working):
+            product = partial(self._product, working, side)
+            return side * floats.enclose(place, bits, product, self._cost)
+
+    def _locate(self, index: int) -> tuple["_FloatSpectrum", int, int]:
+        """Return a decomposition of M or -M that has this eigenvalue, that sign, and its index."""
+        size = self._matrix.size
+        side, place = (1, index) if 2 * index < size else (-1, size - 1 - index)
+        if place < 2 and size >= _LARGE and not self._is_dense and "_whole" not in vars(self):
+            if side not in self._ends:
+                self._ends[side] = self._end(side)
+            if (end := self._ends[side]) is not None:
+                return end, side, place
+        return self._whole, 1, index
+
+    @once
+    def _whole(self) -> "_FloatSpectrum":
+        size = self._matrix.size
+        budget.require(self._job, memory=48 * size**2, seconds=4e-10 * size**3)
+        dense = np.zeros((size, size))
+        dense[self._rows, self._columns] = self._rounded
+        return _FloatSpectrum(dense, *np.linalg.eigh(dense), self._exponent, self._error)
+
+    def _end(self, side: int) -> "_EndSpectrum | None":
+        """Return the lowest eigenvalues of side * M, where sparse factors can certify them."""
+        from scipy.sparse import csr_array
+
+        size, starts, columns = self._matrix.size, self._matrix.starts, self._matrix.columns
+        shape = SparseMatrix(starts, columns, [1] * len(columns), [size] * size)
+        core = IntegerSystem(shape).dense_core
+        memory = 100 * core**2 + 2000 * len(columns)
+        if 3 * core > size or not budget.fits(memory=memory, seconds=2e-9 * core**3):
+            return None
+        matrix = csr_array((side * self._rounded, (self._rows, self._columns)))
+        # The eigenvalues of I - P lie between 0 and twice its largest diagonal entry.
+        floor = min(0, 2 * matrix.diagonal().min()) - _EndSpectrum.width
+        # SuperLU and ARPACK raise a RuntimeError where they fail.
+        with suppress(RuntimeError):
+            for values, vectors in lowest_pairs(matrix, floor):
+                with suppress(Uncertified):
+                    return _EndSpectrum(matrix, values, vectors, self._exponent, self._error)
+        return None
+
+    def _product(self, bits: int, side: int) -> Product:
+        entries = (side * np.array(self._entries(bits), object))[self._places]
+        size = self._matrix.size
+        if self._is_dense:
+            dense = np.zeros((size, size), object)
+            dense[self._rows, self._columns] = entries
+            return partial(mul, arb_mat(dense.tolist()))
+        starts = np.searchsorted(self._rows, np.arange(size))
+
+        def times(basis: arb_mat) -> arb_mat:
+            columns = np.array(basis.transpose().tolist(), object)
+            images = [np.add.reduceat(entries * x[self._columns], starts).tolist() for x in columns]
+            return arb_mat(images).transpose()
+
+        return times
+
+    def _entries(self, bits: int) -> list[arb]:
+        diagonal = [_accurate(value, bits) for value in self._diagonal]
+        return diagonal + [-_accurate(square, bits).sqrt() for square in self._squares]
+
+
+def _to_floats(balls: list[arb]) -> tuple[Any, int, float]:
+    """Return floats of size at most 1, an exponent that scales them back, and their error."""
+    mantissa, exponent = max(ball.abs_upper() for ball in balls).man_exp()
+    exponent = int(exponent) + mantissa.bit_length()
+    shrink = arb(2) ** -exponent
+    scaled = [ball * shrink for ball in balls]
+    return np.array([float(x) for x in scaled]), exponent, max(float(x.rad()) for x in scaled)
+
+
+def norm_bound(matrix: arb_mat) -> arb:
+    """Return an exact number that is at least the Frobenius norm."""
+    sizes = [entry.abs_upper() for entry in matrix.entries()]
+    with precision(30):
+        return sum((size * size for size in sizes), arb()).upper().sqrt().upper()
+
+
+def _identity(size: int) -> arb_mat:
+    return arb_mat(np.eye(size).tolist())
+
+
+class _FloatSpectrum:
+    """A certified float decomposition of a symmetric matrix, given as `matrix` * 2^exponent.
+
+    Each entry is the rounded midpoint of a ball whose radius is at most `error`.
+    """
+
+    # Eigenvalues closer than this, relative to the largest entry, are refined together.
+    width = 2.0**-24
+
+    def __init__(self, matrix: Any, values: Any, vectors: Any, exponent: int, error: float) -> None:
+        size, count = vectors.shape
+        self.values, self._vectors, self.exponent = values, vectors, exponent
+        self._bases: dict[int, arb_mat] = {}
+        terms = int((matrix != 0).sum(axis=1).max()) + 2
+        gram = vectors.T @ vectors
+        gram[np.diag_indices(count)] -= 1
+        skew = np.linalg.norm(gram) + ROUNDING * size * np.linalg.norm(vectors) ** 2
+        rounding = terms * ROUNDING * (abs(matrix).sum(axis=1).max() + np.abs(values).max())
+        residual = np.linalg.norm(matrix @ vectors - vectors * values) + rounding * math.sqrt(count)
+        # A rounded entry is off by a relative error, or by underflow.
+        self._radius = float(_KAHAN * residual + rounding + 2 * size * (error + 1e-150))
+        if not (skew < 1 / 8 and self._radius < self.width / 8 and (np.diff(values) >= 0).all()):
+            raise Uncertified
+
+    def seconds(self, index: int, bits: int, cost: int) -> float:
+        """Estimate the time of `enclose`, given the products in one matrix times a vector."""
+        length, size = bits + self.exponent, len(self._vectors)
+        if length < -math.log2(self._radius):
+            return 0
+        first, end = self._cluster(index)
+        products = (end - first) * (cost + 20 * size + size * (end - first) // 4)
+        return float(products * (length / 30) * 4e-7 * (1 + length / 2000) ** 1.6)
+
+    def enclose(self, index: int, bits: int, product: Callable[[], Product], cost: int) -> arb:
+        """Enclose one eigenvalue, where `product()` multiplies by the true matrix in balls."""
+        scale, target = arb(2) ** self.exponent, arb(2) ** -bits
+        coarse = arb(float(self.values[index]), self._radius) * scale
+        if coarse.rad() <= target:
+            return coarse
+        first, end = self._cluster(index)
+        count = end - first
+        budget.require(
+            f"an eigenvalue to {bits:,} bits",
+            seconds=self.seconds(index, bits, cost),
+            memory=8 * (cost + count * len(self._vectors)) * (100 + (bits + self.exponent) // 8),
+        )
+        target = min(target, coarse.rad()) / (2 * _KAHAN)
+        small, residual = self._refine(first, end, product(), target)
+        # The eigenvalues of M that go with those of `small` must be the ones of this cluster.
+        ends = (_eigenvalue(small, k, 0) + arb(0, _KAHAN * residual) for k in (0, count - 1))
+        low, high = (float(self.values[k]) for k in (first, end - 1))
+        if not all(low - self.width / 2 < ball / scale < high + self.width / 2 for ball in ends):
+            raise Uncertified
+        return _eigenvalue(small, index - first, bits + 1) + arb(0, _KAHAN * residual)
+
+    def _cluster(self, index: int) -> tuple[int, int]:
+        breaks = np.flatnonzero(np.diff(self.values) > self.width) + 1
+        first = breaks[breaks <= index].max(initial=0)
+        return int(first), int(breaks[breaks > index].min(initial=len(self.values)))
+
+    def _refine(self, first: int, end: int, times: Product, target: arb) -> tuple[arb_mat, arb]:
+        """Improve a basis X of a cluster's invariant subspace. Return H and |M X - X H|."""
+        basis = self._bases.get(first)
+        if basis is None:
+            basis = arb_mat(self._vectors[:, first:end].tolist())
+        identity, previous = _identity(end - first), arb.pos_inf()
+        divide = self._divider(first, end)
+        while True:
+            basis = (basis * ((identity * 3 - basis.transpose() * basis) / 2)).mid()
+            image = times(basis)
+            small = (basis.transpose() * image).mid()
+            small = ((small + small.transpose()) / 2).mid()
+            remainder = image - basis * small
+            residual = norm_bound(remainder)
+            if residual <= target and norm_bound(basis.transpose() * basis - identity) < 1 / 4:
+                self._bases[first] = basis
+                return small, residual
+            if not residual < previous / 2:
+                raise Uncertified
+            previous = residual
+            floats, exponent, _ = _to_floats(remainder.entries())
+            step = divide(floats.reshape(-1, end - first))
+            basis = (basis - arb_mat(step.tolist()) * arb(2) ** (exponent - self.exponent)).mid()
+
+    def _divider(self, first: int, end: int) -> Callable[[Any], Any]:
+        """Return the map that divides column k by M - values[first + k], outside the cluster."""
+        distances = self.values[:, None] - self.values[first:end]
+        distances[first:end] = np.inf
+        return lambda columns: self._vectors @ (self._vectors.T @ columns / distances)
+
+
+class _EndSpectrum(_FloatSpectrum):
+    """The two or more lowest eigenvalues of a sparse matrix, with proof that none is missed."""
+
+    # A large chain has its lowest eigenvalues close together, and few residuals to add up.
+    width = 2.0**-34
+
+    def __init__(self, matrix: Any, values: Any, vectors: Any, exponent: int, error: float) -> None:
+        count = 2 + int(np.diff(values)[1:].argmax())
+        super().__init__(matrix, values[:count], vectors[:, :count], exponent, error)
+        self._matrix = matrix
+        # Not the midpoint, which in a regular graph may well make a pivot vanish.
+        level = values[count - 1] + 0.618 * (values[count] - values[count - 1])
+        below, distance = count_below(matrix, level)
+        # So all the other eigenvalues lie beyond the last cluster.
+        if not (below == count and level - distance > values[count - 1] + 2 * self.width):
+            raise Uncertified
+
+    def _divider(self, first: int, end: int) -> Callable[[Any], Any]:
+        cluster, nudge = self._vectors[:, first:end], self.width / 2**14
+        solvers = [factored(shifted(self._matrix, x - nudge), 0.1) for x in self.values[first:end]]
+
+        def outside(columns: Any) -> Any:
+            return columns - cluster @ (cluster.T @ columns)
+
+        return lambda columns: outside(
+            np.column_stack([each.solve(x) for each, x in zip(solvers, outside(columns).T)])
+        )
+
+
+def _eigenvalue(matrix: arb_mat, index: int, bits: int) -> arb:
+    """Enclose an eigenvalue of a small symmetric matrix, by spreading out its spectrum."""
+    size, centre = matrix.nrows(), matrix[0, 0]
+    spread = matrix - _identity(size) * centre
+    norm = norm_bound(spread)
+    if norm.is_zero() or (bits and norm <= arb(2) ** -bits):
+        return centre + arb(0, norm)
+    floats, exponent, error = _to_floats(spread.entries())
+    dense = floats.reshape(size, size)
+    spectrum = _FloatSpectrum(dense, *np.linalg.eigh(dense), exponent, error)
+    return centre + spectrum.enclose(
+        index, bits, lambda: partial(mul, spread), size**2 // _DENSE_SPEEDUP
+    )

@@ -1,0 +1,1 @@
+"""Algorithms on the graph of a matrix's non-zero entries."""

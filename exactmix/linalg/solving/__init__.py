@@ -1,0 +1,1 @@
+"""Linear systems (I - Q) x = b. `solver.solve` is the one entry point."""

@@ -1,0 +1,103 @@
+"""Small or dense rational systems, handed to FLINT whole."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
+
+from exactmix import budget
+from exactmix.linalg.solving.lifting import centred
+from exactmix.linalg.sparse import SparseMatrix
+
+
+def solve_dense(
+    steps: SparseMatrix, sides: Sequence[Sequence[fmpq]], transposed: bool = False
+) -> list[Sequence[fmpq]]:
+    """Solve A x = c, or x A = c, for each c, where A is I - Q times its row denominators."""
+    _require_dense(steps, len(sides))
+    matrix = _cleared(steps)
+    columns = fmpq_mat(sides).transpose()
+    solutions = fmpq_mat(matrix.transpose() if transposed else matrix).solve(columns)
+    result: list[Sequence[fmpq]] = solutions.transpose().tolist()
+    return result
+
+
+def invert_dense(steps: SparseMatrix) -> tuple[list[list[Any]], fmpz]:
+    """Return the columns of the inverse of I - Q, as integers over one denominator."""
+    _require_dense(steps, steps.size)
+    matrix = _cleared(steps, beside=steps.size)
+    for i, scale in enumerate(steps.denominators):
+        matrix[i, steps.size + i] = scale
+    # FLINT's `inv` would spend most of its time on gcds.
+    echelon, denominator, _ = matrix.rref()
+    if denominator < 0:
+        echelon, denominator = -echelon, -denominator
+    columns = echelon.transpose().tolist()[steps.size :]
+    if denominator.bit_length() < 200:
+        # At this length Python's own integers are the faster.
+        columns = [list(map(int, column)) for column in columns]
+    return columns, denominator
+
+
+def solve_by_primes(steps: SparseMatrix, sides: Any) -> tuple[list[list[fmpz]], fmpz]:
+    """Solve A x = c for the many integer columns c of an array, as numerators over det A.
+
+    Both come from their images modulo primes. No minor exceeds the product of the absolute sums of
+    the rows, or of the columns, and one kind is at most twice the denominators.
+    """
+    size, count = sides.shape
+    bits = _determinant_bits(steps) + size + int(abs(sides).sum(axis=0).max()).bit_length() + 1
+    budget.require(
+        f"solving {size:,} dense linear equations",
+        memory=size * count * (bits / 2 + 100),
+        seconds=bits / 60 * size * (2e-9 * size**2 + count * (3e-7 + 3e-11 * bits)),
+    )
+    matrix, right = _cleared(steps), fmpz_mat(sides.tolist())
+    primes, images, determinants, modulus = [], [], [], fmpz(1)
+    for prime in filter(fmpz.is_prime, map(fmpz, range(2**62 - 1, 0, -2))):
+        reduced = nmod_mat(matrix, int(prime))
+        if determinant := reduced.det():
+            image = reduced.solve(nmod_mat(right, int(prime))) * determinant
+            images.append(np.fromiter(map(int, image.entries()), np.int64).reshape(size, count))
+            determinants.append([int(determinant)])
+            primes.append(prime)
+            modulus *= prime
+            if modulus.bit_length() > bits:
+                break
+    units = fmpz_mat([[modulus // p * pow(int(modulus // p % p), -1, int(p)) for p in primes]])
+
+    def combined(residues: list[list[int]]) -> list[fmpz]:
+        return [centred(x, modulus) for x in (units * fmpz_mat(residues)).entries()]
+
+    columns = [combined([image[:, j].tolist() for image in images]) for j in range(count)]
+    return columns, combined(determinants)[0]
+
+
+def _determinant_bits(steps: SparseMatrix) -> int:
+    """The determinant of an M-matrix is at most the product of its diagonal."""
+    return sum(map(int.bit_length, steps.denominators))
+
+
+def _require_dense(steps: SparseMatrix, right_sides: int) -> None:
+    size, bits = steps.size, _determinant_bits(steps)
+    words = 1 + bits / (64 * size)
+    budget.require(
+        f"solving {size:,} dense linear equations",
+        memory=48 * size**2 + size * right_sides * bits,
+        seconds=4e-10 * size**3 + 6e-11 * right_sides * size**2 * bits * words,
+    )
+
+
+def _cleared(steps: SparseMatrix, beside: int = 0) -> fmpz_mat:
+    """Return I - Q times its row denominators, with some empty columns beside it."""
+    size, starts, columns, numerators = steps.size, steps.starts, steps.columns, steps.numerators
+    matrix = fmpz_mat(size, size + beside)
+    for i, diagonal in enumerate(steps.denominators):
+        for k in range(starts[i], starts[i + 1]):
+            if columns[k] == i:
+                diagonal -= numerators[k]
+            else:
+                matrix[i, columns[k]] = -numerators[k]
+        matrix[i, i] = diagonal
+    return matrix

@@ -1,0 +1,93 @@
+"""Solutions at irrational values: enclosed by balls on demand, and exact only to settle a tie."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from flint import arb, arb_mat, ctx
+
+from exactmix import budget
+from exactmix.linalg.solving.elimination import eliminate, elimination_order
+from exactmix.linalg.solving.symbolic_exact import solve_exactly
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.balls import precision
+from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.deferred import Deferred
+from exactmix.numbers.symbolic.functions import ball_of, resolved
+from exactmix.once import once
+
+
+class BallSolver:
+    """The system (I - Q) x = b for several b, whose entries have no free parameters."""
+
+    def __init__(self, steps: SparseMatrix, sides: Sequence[Sequence[Scalar]]) -> None:
+        self._steps = steps
+        self._sides = sides
+        self._bits = 0
+        self._balls: Sequence[Sequence[arb]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BallSolver, (self._steps, self._sides)
+
+    def entry(self, side: int, index: int) -> Scalar:
+        """One entry of the solution for one b."""
+        return _Entry(self, side, index)
+
+    def balls(self) -> Sequence[Sequence[arb]]:
+        """Enclosures of all the solutions, computed with at least the current precision."""
+        if self._bits < ctx.prec:
+            # Generous, since callers come back with slightly higher precisions.
+            bits = max(192, 2 * ctx.prec if ctx.prec < 256 else ctx.prec + 64)
+            with precision(bits):
+                self._balls = self._enclose(bits)
+            self._bits = bits
+        return self._balls
+
+    @once
+    def exact(self) -> list[Sequence[Scalar]]:
+        return solve_exactly(self._steps, [list(map(resolved, side)) for side in self._sides])
+
+    @once
+    def _sparse_order(self) -> list[int] | None:
+        size = self._steps.size
+        # A step in Python costs as much as 30 in FLINT, and the dense solve repeats less per side.
+        return elimination_order(self._steps, size**3 / 30 / (1 + len(self._sides) / 20))
+
+    def _enclose(self, bits: int) -> Sequence[Sequence[arb]]:
+        steps, size = self._steps, self._steps.size
+        entries = list(map(cache(ball_of), (x for i in range(size) for _, x in steps.row(i))))
+        sides = [list(map(ball_of, side)) for side in self._sides]
+        if self._sparse_order is not None:
+            balls = SparseMatrix(steps.starts, steps.columns, entries, [1] * size, False)
+            return eliminate(balls, sides, False, self._sparse_order)
+        cells = size * (size + len(sides))
+        budget.require(
+            f"solving for {size:,} states to {bits:,} bits",
+            memory=5 * cells * (48 + bits // 8),
+            seconds=3e-8 * size * cells * (1 + bits / 128) ** 1.5,
+        )
+        system = arb_mat(size, size)
+        for i in range(size):
+            system[i, i] = 1
+            for k in range(steps.starts[i], steps.starts[i + 1]):
+                system[i, steps.columns[k]] -= entries[k]
+        solution = system.solve(arb_mat(sides).transpose(), nonstop=True)
+        return solution.transpose().tolist()  # type: ignore[no-any-return]
+
+
+class _Entry(Deferred):
+    __slots__ = ("_index", "_side", "_solver")
+
+    def __init__(self, solver: BallSolver, side: int, index: int) -> None:
+        self._solver, self._side, self._index = solver, side, index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Entry, (self._solver, self._side, self._index)
+
+    def ball(self) -> arb:
+        return self._solver.balls()[self._side][self._index]
+
+    def resolved(self) -> Scalar:
+        return self._solver.exact[self._side][self._index]

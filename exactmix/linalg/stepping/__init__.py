@@ -1,0 +1,1 @@
+"""Powers of a stochastic matrix: exact, or within rigorous bounds."""

@@ -1,0 +1,316 @@
+"""Exact evolution: vectors times powers of a sparse matrix that is stochastic or substochastic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactmix import budget
+from exactmix.errors import brief
+from exactmix.linalg.graphs.partition import coarsest_partition
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.stepping.integer_steps import (
+    Array,
+    IntegerMatrix,
+    Plan,
+    SparseStep,
+    multiplication_seconds,
+    objects,
+)
+from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.sums import least_common_multiple
+from exactmix.numbers.symbolic.functions import RationalFunction, resolved
+from exactmix.once import once
+
+Entries = Sequence[Scalar] | Mapping[int, Scalar]
+"""A vector: all of its entries, or the ones that are not zero by index."""
+
+# Estimates are floats. No job that grows at all is feasible for this many steps.
+ENDLESS = 10**30
+# The work that may go into looking for a repeat before a long evolution.
+PROBE_SECONDS = 0.1
+
+
+class Rows(NamedTuple):
+    """Row vectors as integers over one denominator, or as Scalars over None."""
+
+    numerators: Array
+    denominator: int | None
+
+    @staticmethod
+    def of(vectors: Sequence[Entries], size: int) -> Rows:
+        given = [
+            (i, j, value)
+            for i, vector in enumerate(vectors)
+            for j, value in (vector.items() if isinstance(vector, Mapping) else enumerate(vector))
+        ]
+        numerators = np.zeros((len(vectors), size), dtype=object)
+        if any(isinstance(value, RationalFunction) for _, _, value in given):
+            for i, j, value in given:
+                numerators[i, j] = value
+            return Rows(numerators, None)
+        common = lcm(*{int(value.denominator) for _, _, value in given})
+        for i, j, value in given:
+            numerators[i, j] = value.numerator * (common // value.denominator)
+        return Rows(numerators, common)
+
+    @staticmethod
+    def units(indices: Array, size: int) -> Rows:
+        """These rows of the identity."""
+        return Rows((indices[:, None] == np.arange(size)).view(np.int8).astype(object), 1)
+
+    @staticmethod
+    def stacked(parts: Sequence[Rows]) -> Rows:
+        """Rational rows, put over one denominator."""
+        common = lcm(*(part.denominator or 1 for part in parts))
+        scaled = [part.numerators * (common // (part.denominator or 1)) for part in parts]
+        return Rows(np.concatenate(scaled), common)
+
+    @property
+    def bits(self) -> int:
+        return (self.denominator or 1).bit_length()
+
+    def scalars(self) -> list[list[Scalar]]:
+        if self.denominator is None:
+            return (self.numerators + fmpq(0)).tolist()  # type: ignore[no-any-return]
+        denominator = fmpz(self.denominator)
+        return [[fmpq(x, denominator) for x in row] for row in self.numerators.tolist()]
+
+    def as_scalars(self) -> Rows:
+        return Rows(np.array(self.scalars(), dtype=object), None)
+
+    def reduced(self) -> Rows:
+        """The same rows over their least common denominator."""
+        if self.denominator is None:
+            return self
+        common = fmpz(self.denominator)
+        for numerator in self.numerators.flat:
+            common = common.gcd(numerator)
+            if common == 1:
+                return self
+        return Rows(self.numerators // common, self.denominator // int(common))
+
+
+class Evolution:
+    """A matrix made ready to multiply rows, any number of times."""
+
+    def __init__(self, matrix: SparseMatrix) -> None:
+        self.matrix = matrix
+        self._integers = IntegerMatrix(matrix) if matrix.is_rational else None
+        # A search asks for the same estimates again and again.
+        self._plan = lru_cache(maxsize=64)(self._make_plan)
+
+    def seconds(self, count: int, t: int, bits: int = 1) -> float:
+        """An estimate for taking `count` rows of `bits` bits through t steps."""
+        if self._integers is None:
+            return self._scalar_seconds(count, t)
+        return self._plan(count, bits, min(t, ENDLESS))[0].seconds
+
+    def bits(self, t: int) -> float:
+        """A bound on the length of the integers after t steps."""
+        return 1 + min(t, ENDLESS) * (0 if self._integers is None else self._integers.bits)
+
+    def advance(self, rows: Rows, t: int) -> Rows:
+        """The rows times the t-th power of the matrix."""
+        if t == 0 or not rows.numerators.size:
+            return rows
+        if self._integers is None or rows.denominator is None:
+            return self._advance_scalars(rows, t)
+        if self._integers.denominator == 1 and t > self.matrix.size and self._is_function:
+            return self._follow_function(rows, t)
+        count = len(rows.numerators)
+        plan, bits = self._plan(count, rows.bits, min(t, ENDLESS))
+        if plan.seconds > 10 * PROBE_SECONDS and (repeat := self._find_repeat(rows, t)):
+            return repeat
+        if (lumped := self._advance_lumped(rows, t, plan.seconds)) is not None:
+            return lumped
+        if bits > 1000 or plan.seconds > 1e-3:
+            budget.require(
+                f"the exact distribution after {brief(t)} steps",
+                seconds=plan.seconds,
+                memory=int(plan.entries * (bits / 8 + 16)),
+                hint="`mixing_time` needs no exact powers",
+            )
+        if self._has_unlike_rows and self._frugal_seconds(count, bits, t) < plan.seconds:
+            return self._advance_frugally(rows, t)
+        growth = int(fmpz(self._integers.denominator) ** t)
+        return Rows(plan.run(rows.numerators, t), rows.denominator * growth)
+
+    def steps(self, rows: Rows) -> Iterator[Rows]:
+        """The rows at times 0, 1, 2 and so on."""
+        while True:
+            yield rows
+            rows = self.advance(rows, 1).reduced()
+
+    def _make_plan(self, count: int, bits: int, t: int) -> tuple[Plan, float]:
+        """The cheapest method, charged also for putting the result in lowest terms."""
+        assert self._integers is not None
+        final = bits + self._integers.bits * t
+        plan = self._integers.plan(count, bits, t)
+        if t > 1 and final > 1000:
+            reducing = count * self.matrix.size * 10 * multiplication_seconds(final, final)
+            plan = plan._replace(seconds=plan.seconds + reducing)
+        return plan, final
+
+    @once
+    def _has_unlike_rows(self) -> bool:
+        """Whether the common denominator is far longer than any row's, as under random weights."""
+        return self.bits(1) > 500 + 4 * max(self.matrix.denominators).bit_length()
+
+    def _frugal_seconds(self, count: int, bits: float, t: int) -> float:
+        scaling = self.matrix.size * multiplication_seconds(bits / 2, self.bits(1))
+        stepping = len(self.matrix.columns) * (2e-7 + 2 * multiplication_seconds(bits / 2, 64))
+        return t * count * (scaling + stepping)
+
+    @once
+    def _numerator_step(self) -> SparseStep:
+        return SparseStep(self.matrix, list(map(fmpz, self.matrix.numerators)))
+
+    def _advance_frugally(self, rows: Rows, t: int) -> Rows:
+        """At each step, take only the factors of the rows' denominators that do not cancel."""
+        masses, whole = rows.numerators, fmpz(rows.denominator)
+        denominators = objects(map(fmpz, self.matrix.denominators))
+        for _ in range(t):
+            shared = denominators
+            for row in masses:
+                shared = objects(map(fmpz.gcd, shared, row))
+            missing = denominators // shared
+            growth = fmpz(least_common_multiple(missing))
+            masses = self._numerator_step(masses // shared * (growth // missing), 1)
+            whole *= growth
+        return Rows(masses, int(whole))
+
+    def _find_repeat(self, rows: Rows, t: int) -> Rows | None:
+        """The answer, if the rows soon come back to an earlier value and so stay small."""
+        seen: dict[Any, int] = {}
+        history: list[Rows] = []
+        spent = 0.0
+        for time in range(min(t, 2 * self.matrix.size + 60)):
+            spent += self.seconds(len(rows.numerators), 1, rows.bits) + rows.numerators.size * 3e-7
+            if spent > PROBE_SECONDS:
+                break
+            first = seen.setdefault((rows.denominator, *rows.numerators.flat), time)
+            if first < time:
+                return history[first + (t - first) % (time - first)]
+            history.append(rows)
+            rows = self.advance(rows, 1).reduced()
+        return None
+
+    def _advance_lumped(self, rows: Rows, t: int, seconds: float) -> Rows | None:
+        """In a long job, look for states that always have equal masses, and carry one of each."""
+        refining = len(self.matrix.columns) * (1e-5 + 3e-9 * self.matrix.size) + 2e-3
+        if refining > min(seconds / 10, 5):
+            return None
+        arrivals = self.matrix.transposed()
+        alike: dict[Any, list[int]] = {}
+        for i, masses in enumerate(rows.numerators.T.tolist()):
+            alike.setdefault(tuple(masses), []).append(i)
+        blocks = coarsest_partition(arrivals, alike.values())
+        if len(blocks) > 0.7 * self.matrix.size:
+            return None
+        block_of = {i: k for k, block in enumerate(blocks) for i in block}
+        quotient: list[dict[int, Scalar]] = [{} for _ in blocks]
+        for k, block in enumerate(blocks):
+            for i, value in arrivals.row(block[0]):
+                quotient[block_of[i]][k] = quotient[block_of[i]].get(k, 0) + value
+        firsts = Rows(rows.numerators[:, [block[0] for block in blocks]], rows.denominator)
+        after = Evolution(SparseMatrix.from_rows(quotient)).advance(firsts, t)
+        spread = [block_of[i] for i in range(self.matrix.size)]
+        return Rows(after.numerators[:, spread], after.denominator)
+
+    @once
+    def _is_function(self) -> bool:
+        """Whether each state has at most one successor, and goes there for certain."""
+        matrix = self.matrix
+        return bool(np.diff(matrix.starts).max() <= 1) and set(matrix.numerators) <= {1}
+
+    def _follow_function(self, rows: Rows, t: int) -> Rows:
+        n = self.matrix.size
+        # An extra state takes the mass that leaves a substochastic matrix.
+        jump, image = np.full(n + 1, n), np.arange(n)
+        jump[np.flatnonzero(np.diff(self.matrix.starts))] = self.matrix.columns
+        for digit in reversed(bin(t)[2:]):
+            if digit == "1":
+                image = jump[image]
+            jump = jump[jump]
+        moved = np.zeros((n + 1, len(rows.numerators)), dtype=object)
+        np.add.at(moved, image, rows.numerators.T)
+        return Rows(moved[:n].T, rows.denominator)
+
+    @once
+    def _scalar_entries(self) -> list[Scalar]:
+        return [value for i in range(self.matrix.size) for _, value in self.matrix.row(i)]
+
+    @once
+    def _scalar_step(self) -> SparseStep:
+        return SparseStep(self.matrix, self._scalar_entries)
+
+    @once
+    def _growth(self) -> tuple[int, int]:
+        """The number of parameters, and the degree that one step can add."""
+        entries = map(resolved, self._scalar_entries)
+        functions = {x for x in entries if isinstance(x, RationalFunction)}
+        names = {each.name for function in functions for each in function.generators}
+        below = {str(x.denominator): int(x.denominator.total_degree()) for x in functions}
+        above = max((int(x.numerator.total_degree()) for x in functions), default=0)
+        return len(names), max(above, sum(below.values()))
+
+    def _scalar_seconds(self, count: int, t: int) -> float:
+        t = min(t, ENDLESS)
+        parameters, degree = self._growth
+        terms = 1.0
+        for k in range(1, parameters + 1):
+            terms = min(terms * (degree * t / 2 + k) / k, ENDLESS)
+        return count * len(self.matrix.columns) * t * (1e-5 + terms * (2e-7 + 2e-9 * degree * t))
+
+    def _advance_scalars(self, rows: Rows, t: int) -> Rows:
+        seconds = self._scalar_seconds(len(rows.numerators), t)
+        budget.require(f"the distribution after {brief(t)} steps, as a formula", seconds=seconds)
+        return Rows(self._scalar_step(rows.as_scalars().numerators, t), None)
+
+
+def evolve(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
+    """The row vector times the t-th power of the matrix."""
+    rows = Rows.of([vector], matrix.size)
+    reached = _within_reach(matrix, rows, t)
+    if reached is None:
+        return Evolution(matrix).advance(rows, t).scalars()[0]
+    part = Rows(rows.numerators[:, reached], rows.denominator)
+    result = np.full(matrix.size, fmpq(0), dtype=object)
+    result[reached] = objects(Evolution(matrix.restricted(reached)).advance(part, t).scalars()[0])
+    return list(result)
+
+
+def evolve_column(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
+    """The t-th power of the matrix times the column vector."""
+    return evolve(matrix.transposed(), vector, t)
+
+
+def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:
+    """The row vector at times 0, 1, 2 and so on, without end."""
+    for rows in Evolution(matrix).steps(Rows.of([vector], matrix.size)):
+        yield rows.scalars()[0]
+
+
+def power(matrix: SparseMatrix, t: int) -> list[list[Scalar]]:
+    """The rows of the t-th power of the matrix."""
+    budget.require("a power of the whole matrix", memory=100 * matrix.size**2)
+    return Evolution(matrix).advance(Rows.units(np.arange(matrix.size), matrix.size), t).scalars()
+
+
+def _within_reach(matrix: SparseMatrix, rows: Rows, t: int) -> list[int] | None:
+    """The states that t steps can reach, if leaving out the others is worth it."""
+    sources = np.flatnonzero(rows.numerators[0])
+    if matrix.size * t < 1000 or not sources.size:
+        return None
+    from scipy.sparse.csgraph import dijkstra
+
+    limit = min(t, matrix.size)
+    steps = dijkstra(matrix.pattern, indices=sources, unweighted=True, limit=limit, min_only=True)
+    reached: list[int] = np.flatnonzero(np.isfinite(steps)).tolist()
+    return reached if len(reached) < matrix.size else None

@@ -1,0 +1,276 @@
+"""Ways to multiply integer rows by a power of a sparse matrix, each with its cost.
+
+The costs are rough seconds, from counts alone. They choose the method and feed the budget.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from math import log2
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpz, fmpz_mat, fmpz_poly
+from numpy.typing import NDArray
+
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.sums import least_common_multiple
+from exactmix.once import once
+
+Array = NDArray[Any]
+LIMB_BITS = 32
+CACHED_LIMBS = 64_000
+# Horner's rule takes this many coefficients at a time.
+HORNER_STRIDE = 100
+
+
+class Plan(NamedTuple):
+    seconds: float
+    entries: int
+    """How many big numbers are alive at once."""
+    run: Callable[[Array, int], Array]
+
+
+def multiplication_seconds(bits: float, other_bits: float) -> float:
+    long, short = max(bits, other_bits) / 64 + 1, min(bits, other_bits) / 64 + 1
+    return float(1.5e-9 * long * short**0.5)
+
+
+def objects(values: Any) -> Array:
+    """A one-dimensional array of Python objects."""
+    return np.fromiter(values, dtype=object)
+
+
+def compressed(matrix: SparseMatrix, entries: Array) -> Any:
+    """A scipy array with these entries in the places of the matrix's own."""
+    from scipy.sparse import csr_array
+
+    pattern = matrix.pattern
+    return csr_array((entries, pattern.indices, pattern.indptr), pattern.shape)
+
+
+class SparseStep:
+    """Multiplication of rows by a sparse matrix whose entries are any Python numbers."""
+
+    def __init__(self, matrix: SparseMatrix, entries: list[Any], zero: Any = 0) -> None:
+        self._zero = zero
+        columns = np.array(matrix.columns, dtype=np.intp)
+        order = np.argsort(columns, kind="stable")
+        self._sources = np.repeat(np.arange(matrix.size), np.diff(matrix.starts))[order]
+        self._entries = objects(entries)[order]
+        self._targets, self._starts = np.unique(columns[order], return_index=True)
+
+    def __call__(self, rows: Array, t: int) -> Array:
+        for _ in range(t):
+            after = np.full(rows.shape, self._zero, dtype=object)
+            for row, result in zip(rows, after):
+                flows = row[self._sources] * self._entries
+                result[self._targets] = np.add.reduceat(flows, self._starts)
+            rows = after
+        return rows
+
+
+class IntegerMatrix:
+    """A rational matrix as integers over one denominator."""
+
+    def __init__(self, matrix: SparseMatrix) -> None:
+        self._matrix = matrix
+        self.size = matrix.size
+        self.denominator = least_common_multiple(matrix.denominators)
+        self.bits = log2(self.denominator)
+
+    def plan(self, count: int, bits: float, t: float) -> Plan:
+        """The cheapest way to take `count` rows of `bits` bits through t steps."""
+        n, entries = self.size, len(self._matrix.columns)
+        mean = bits + self.bits * t / 2
+        if n <= 12 and mean < 1000:
+            return Plan(2e-5, n * n, self._by_power)
+        each = 2e-7 + 2 * multiplication_seconds(mean, self.bits)
+        seconds = 5e-5 + t * count * (5e-6 + entries * each)
+        plans = [Plan(seconds, 2 * count * n + entries, self._by_sparse_steps)]
+        if seconds > 1e-3 and self._steps_per_carry:
+            passes = entries + 4 * n / self._steps_per_carry
+            seconds = t * (2e-5 + count * passes * (mean / LIMB_BITS + 2) * 8e-10)
+            plans.append(Plan(seconds + count * n * 5e-7, (2 * count + 10) * n, self._by_limbs))
+        if t > 2 * n > 200 and self._is_tridiagonal:
+            final = bits + log2(self._growth) * t
+            horner = self.plan(count, final, n).seconds + n * n * n * self.bits * 5e-11
+            alive = (30 + 3 * count) * n
+            plans.append(Plan(horner + n * final * 4e-8, alive, self._by_remainder))
+        squaring = n * n * 3e-8
+        for level in range(int(t).bit_length()):
+            width = self.bits * 2**level
+            products = (t / 2**level + (level > 0)) * _product_seconds(count, n, mean, width)
+            alive = 2 * count * n + int(3 * n * n * 2**level / t)
+            plans.append(Plan(squaring + products, alive, partial(self._by_squares, level)))
+            squaring += _product_seconds(n, n, width, width)
+        return min(plans, key=lambda plan: plan.seconds)
+
+    @once
+    def numerators(self) -> list[int]:
+        matrix = self._matrix
+        return [
+            numerator * scale
+            for start, stop, denominator in zip(
+                matrix.starts, matrix.starts[1:], matrix.denominators
+            )
+            for scale in [self.denominator // denominator]
+            for numerator in matrix.numerators[start:stop]
+        ]
+
+    @once
+    def _dense(self) -> fmpz_mat:
+        matrix, numerators = self._matrix, self.numerators
+        dense = fmpz_mat(self.size, self.size)
+        for i in range(self.size):
+            for k in range(matrix.starts[i], matrix.starts[i + 1]):
+                dense[i, matrix.columns[k]] = numerators[k]
+        return dense
+
+    @once
+    def _sparse_step(self) -> SparseStep:
+        return SparseStep(self._matrix, list(map(fmpz, self.numerators)))
+
+    @once
+    def _words(self) -> Any:
+        """The transpose in machine words, or None where the entries do not fit."""
+        if self.bits >= LIMB_BITS or not all(0 <= x < 1 << LIMB_BITS for x in self.numerators):
+            return None
+        return compressed(self._matrix, np.array(self.numerators, dtype=np.uint64)).T.tocsr()
+
+    @once
+    def _steps_per_carry(self) -> int:
+        """How many steps a limb below 2**33 can take and stay below 2**64."""
+        if self._words is None:
+            return 0
+        growth = max(2, int(self._words.sum(axis=1).max()))
+        return sum(growth**steps <= 1 << (LIMB_BITS - 1) for steps in range(1, LIMB_BITS))
+
+    @once
+    def _is_tridiagonal(self) -> bool:
+        rows, columns = self._matrix.pattern.nonzero()
+        return bool((np.abs(rows - columns) <= 1).all())
+
+    @once
+    def _growth(self) -> int:
+        """No entry of a row times the t-th power exceeds the row's absolute sum times this ** t."""
+        across, down = [0] * self.size, [0] * self.size
+        rows = np.repeat(np.arange(self.size), np.diff(self._matrix.starts)).tolist()
+        for i, j, numerator in zip(rows, self._matrix.columns, self.numerators):
+            across[i] += abs(numerator)
+            down[j] += abs(numerator)
+        return max(1, min(max(across), max(down)))
+
+    def _tridiagonal_charpoly(self) -> fmpz_poly:
+        def entry(i: int, j: int) -> int:
+            scale = self.denominator // self._matrix.denominators[i]
+            return int(self._matrix.numerator(i, j) * scale)
+
+        before, minor = fmpz_poly([1]), fmpz_poly([-entry(0, 0), 1])
+        for i in range(1, self.size):
+            lower = minor * entry(i, i) + before * (entry(i, i - 1) * entry(i - 1, i))
+            before, minor = minor, minor.left_shift(1) - lower
+        return minor
+
+    def _by_remainder(self, rows: Array, t: int) -> Array:
+        """Replace x^t by its remainder modulo the characteristic polynomial: n steps, not t."""
+        modulus, remainder = self._tridiagonal_charpoly(), fmpz_poly([1])
+        for digit in bin(t)[2:]:
+            remainder = (remainder * remainder).left_shift(int(digit)) % modulus
+        coefficients = remainder.coeffs()
+        # Working modulo a power of two above the answer keeps the terms from being negative.
+        half = 1 << (int(np.abs(rows).sum()) * int(fmpz(self._growth) ** t)).bit_length()
+        stride = self.plan(1, half.bit_length(), HORNER_STRIDE).run
+        results = []
+        for row in rows:
+            early = [row[None]]
+            while len(early) < HORNER_STRIDE:
+                early.append(self._sparse_step(early[-1], 1))
+            table, total = fmpz_mat([each[0].tolist() for each in early]), 0 * row[None]
+            for k in reversed(range(0, len(coefficients), HORNER_STRIDE)):
+                some = (coefficients[k : k + HORNER_STRIDE] + [0] * HORNER_STRIDE)[:HORNER_STRIDE]
+                terms = objects(map(int, (fmpz_mat([some]) * table).entries()))
+                total = (stride(total, HORNER_STRIDE) + terms) & (2 * half - 1)
+            results.append(((total + half) & (2 * half - 1)) - half)
+        return np.concatenate(results)
+
+    def _by_sparse_steps(self, rows: Array, t: int) -> Array:
+        return self._sparse_step(rows, t)
+
+    def _by_power(self, rows: Array, t: int) -> Array:
+        product = fmpz_mat(rows.tolist()) * self._dense**t
+        return objects(product.entries()).reshape(rows.shape)
+
+    def _by_squares(self, level: int, rows: Array, t: int) -> Array:
+        """Square `level` times, then take steps of that length."""
+        product, square = fmpz_mat(rows.tolist()), self._dense
+        for _ in range(level):
+            if t & 1:
+                product *= square
+            t >>= 1
+            square *= square
+        for _ in range(t):
+            product *= square
+        return objects(product.entries()).reshape(rows.shape)
+
+    def _by_limbs(self, rows: Array, t: int) -> Array:
+        """Cut each number into 32-bit limbs, so that a step is one compiled sparse product."""
+        if (rows < 0).any():
+            return self._by_limbs(np.maximum(rows, 0), t) - self._by_limbs(np.maximum(-rows, 0), t)
+        # Rows go together only as far as they stay in the processor's cache.
+        together = int(CACHED_LIMBS / (self.size * (self.bits * t / LIMB_BITS + 1))) or 1
+        if len(rows) > together:
+            parts = (rows[i : i + together] for i in range(0, len(rows), together))
+            return np.concatenate([self._by_limbs(part, t) for part in parts])
+        width = max(8, CACHED_LIMBS // rows.size)
+        limbs = _to_limbs(rows.T)
+        slices = [limbs[..., k : k + width] for k in range(0, limbs.shape[-1], width)]
+        for done in range(0, t, self._steps_per_carry):
+            carry = np.zeros(rows.T.shape, np.uint64)
+            for k, part in enumerate(slices):
+                flat = part.reshape(self.size, -1)
+                for _ in range(min(t - done, self._steps_per_carry)):
+                    flat = self._words @ flat
+                slices[k] = flat.reshape(part.shape)
+                carry = _carry(slices[k], carry)
+            if carry.any():
+                top = [slices.pop()] if slices[-1].shape[-1] < width else []
+                slices.append(np.concatenate([*top, carry[..., None]], axis=-1))
+        return _from_limbs(np.concatenate(slices, axis=-1)).T
+
+
+def _product_seconds(count: int, n: int, bits: float, other_bits: float) -> float:
+    """A product of count x n by n x n in FLINT, entry by entry or modulo many primes."""
+    primes = (bits + other_bits) / 59 + 1
+    plain = count * n * n * (1e-8 + multiplication_seconds(bits, other_bits))
+    modular = count * n * n * primes * 6e-10 + (2 * count + n) * n * 2e-8 * primes**1.4
+    return float(1e-6 + min(plain, modular))
+
+
+def _to_limbs(numbers: Array) -> Array:
+    width = int(numbers.max()).bit_length() // LIMB_BITS + 1
+    data = b"".join(int(x).to_bytes(4 * width, "little") for x in numbers.flat)
+    return np.frombuffer(data, dtype="<u4").astype(np.uint64).reshape(*numbers.shape, width)
+
+
+def _carry(limbs: Array, incoming: Array) -> Array:
+    """Bring every limb below 2**33, in place, and return what is carried out of the highest."""
+    high = limbs >> np.uint64(LIMB_BITS)
+    limbs &= np.uint64((1 << LIMB_BITS) - 1)
+    outgoing = high[..., -1].copy()
+    # Shifting the flat array is faster than shifting each number; the seams get what comes in.
+    high[..., -1] = 0
+    limbs.reshape(-1)[1:] += high.reshape(-1)[:-1]
+    limbs[..., 0] += incoming
+    return outgoing
+
+
+def _from_limbs(limbs: Array) -> Array:
+    def join(words: Array) -> Array:
+        data, width = words.astype("<u4").tobytes(), 4 * words.shape[-1]
+        starts = range(0, len(data), width)
+        return objects(int.from_bytes(data[i : i + width], "little") for i in starts)
+
+    numbers: Array = join(limbs) + (join(limbs >> np.uint64(LIMB_BITS)) << LIMB_BITS)
+    return numbers.reshape(limbs.shape[:-1])

@@ -1,0 +1,329 @@
+"""Approximate powers of a stochastic matrix, in floats or balls, with rigorous error bounds."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat
+
+from exactmix import budget
+from exactmix.errors import brief
+from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.stepping.evolution import ENDLESS
+from exactmix.linalg.stepping.integer_steps import (
+    Array,
+    SparseStep,
+    compressed,
+    multiplication_seconds,
+    objects,
+)
+from exactmix.numbers.balls import precision
+from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.symbolic.functions import RationalFunction
+from exactmix.once import once
+
+Start = Mapping[int, Scalar] | None
+"""A distribution, which is then the only row and has the number 0; or None for a row per state."""
+
+# x86 and some ARM platforms have a float with exponents down to -16382.
+HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)
+EARLY_TIMES = 16
+
+
+class Powers(ABC):
+    """Rows of P^t, reached from an earlier answer by sparse steps or by squares, as is cheaper."""
+
+    bytes_per_entry: int
+    _zero: Any
+
+    def __init__(self, matrix: SparseMatrix, start: Start) -> None:
+        self.matrix = matrix
+        self._start = start
+        self._squares: list[Array] = []
+        self._saved: dict[int, tuple[Array, Array]] = {}
+
+    @abstractmethod
+    def convert(self, values: Sequence[Scalar]) -> Array:
+        """Approximations of non-negative numbers, to full relative accuracy."""
+
+    @abstractmethod
+    def _steps(self, block: Array, count: int) -> Array: ...
+
+    @abstractmethod
+    def _times_square(self, block: Array, level: int) -> Array: ...
+
+    @abstractmethod
+    def _step_seconds(self, count: int) -> float: ...
+
+    @abstractmethod
+    def _product_seconds(self, count: int) -> float: ...
+
+    def seconds(self, t: int, rows: Array) -> float:
+        """An estimate for `at`."""
+        return self._plan(t, rows)[0]
+
+    def at(self, t: int, rows: Array) -> Array:
+        """These rows at time t. The numbers of the rows must rise."""
+        seconds, base, level = self._plan(t, rows)
+        if seconds > 1e-2:
+            budget.require(
+                f"bounding the distribution after {brief(t)} steps",
+                seconds=seconds,
+                memory=self._memory(len(rows), level),
+                hint="One `start` is much cheaper than the worst start" if len(rows) > 1 else "",
+            )
+        block = self._recall(base, rows) if base else None
+        gap = t - base
+        if level is None:
+            block = self._steps(self.initial(rows) if block is None else block, gap)
+        else:
+            lower = [j for j in range(level) if gap >> j & 1]
+            for j in [level] * (gap >> level) + lower:
+                square = self.square(j)
+                if block is None and self._start is None:
+                    block = square if len(rows) == len(square) else square[rows]
+                else:
+                    block = self._times_square(self.initial(rows) if block is None else block, j)
+        assert block is not None
+        # A bisection goes on from this time or from the latest one before it.
+        before = max((time for time in self._saved if time < t), default=None)
+        self._saved = {} if before is None else {before: self._saved[before]}
+        self._saved[t] = rows, block
+        return block
+
+    def _memory(self, count: int, level: int | None) -> int:
+        n = self.matrix.size
+        squares = max(len(self._squares), 0 if level is None else level + 1)
+        return self.bytes_per_entry * n * (5 * count + squares * n)
+
+    def _plan(self, t: int, rows: Array) -> tuple[float, int, int | None]:
+        """The cost, the time to go on from, and the highest square to use, if any."""
+        count = len(rows)
+        step, product = self._step_seconds(count), self._product_seconds(count)
+        usable = (
+            time
+            for time, (held, _) in self._saved.items()
+            if time <= t and (held is rows or np.isin(rows, held).all())
+        )
+        base = max(usable, default=0)
+        setup = count * self.matrix.size * 1e-9
+        best: tuple[float, int, int | None] = (setup + min(t - base, ENDLESS) * step, base, None)
+        for origin in {0, base}:
+            gap = t - origin
+            free = origin == 0 and self._start is None
+            building = self._squares_seconds(max(0, gap.bit_length() - 14))
+            for level in range(max(0, gap.bit_length() - 14), gap.bit_length()):
+                if level >= len(self._squares):
+                    # A square is charged by half, because a search uses it again.
+                    building += self._square_seconds(level) / 2
+                products = (gap >> level) + (gap % (1 << level)).bit_count() - free
+                cost = setup + building + products * product
+                if cost < best[0] and budget.fits(memory=self._memory(count, level)):
+                    best = cost, origin, level
+        return best
+
+    def _squares_seconds(self, levels: int) -> float:
+        return sum(self._square_seconds(j) for j in range(len(self._squares), levels)) / 2
+
+    def _square_seconds(self, level: int) -> float:
+        n = self.matrix.size
+        by_steps = 2 ** min(level - 1, 60) * self._step_seconds(n)
+        return float(min(by_steps, self._product_seconds(n)))
+
+    def square(self, level: int) -> Array:
+        """P to the power 2**level."""
+        n = self.matrix.size
+        if not self._squares:
+            self._squares.append(self._dense())
+        for j in range(len(self._squares) - 1, level):
+            last = self._squares[j]
+            by_steps = self._square_seconds(j + 1) < self._product_seconds(n)
+            self._squares.append(
+                self._steps(last, 2**j) if by_steps else self._times_square(last, j)
+            )
+        return self._squares[level]
+
+    def _dense(self) -> Array:
+        n = self.matrix.size
+        dense = np.full((n, n), self._zero)
+        rows = np.repeat(np.arange(n), np.diff(self.matrix.starts))
+        dense[rows, self.matrix.columns] = self._entries
+        return dense
+
+    def _recall(self, time: int, rows: Array) -> Array:
+        held, block = self._saved[time]
+        return block if len(held) == len(rows) else block[np.searchsorted(held, rows)]
+
+    def initial(self, rows: Array) -> Array:
+        """These rows at time 0."""
+        block = np.full((len(rows), self.matrix.size), self._zero)
+        if self._start is None:
+            block[np.arange(len(rows)), rows] = self._zero + 1
+        else:
+            block[0, list(self._start)] = self.convert(list(self._start.values()))
+        return block
+
+    @once
+    def _entries(self) -> Array:
+        matrix = self.matrix
+        return self.convert([value for i in range(matrix.size) for _, value in matrix.row(i)])
+
+
+class FloatPowers(Powers):
+    """Powers in hardware floats.
+
+    Nothing is subtracted, so in whatever order sums are taken, an inner product of length n adds
+    at most n roundings to the relative error of an entry. Underflow adds an absolute error.
+    """
+
+    def __init__(self, matrix: SparseMatrix, start: Start, wide: bool = False) -> None:
+        super().__init__(matrix, start)
+        self._type: Any = np.longdouble if wide else np.float64
+        self._zero = self._type(0)
+        self._slowness = 1 + 4 * wide
+        self._flops = 5e8 if wide else 3e10
+        self.bytes_per_entry = 16 if wide else 8
+        # Twice the error of one rounding or conversion.
+        self.unit = 2.0 ** (-60 if wide else -52)
+        # Smaller entries are dropped: their products would be subnormal, and very slow.
+        self.floor = np.ldexp(self._type(1), -16000) if wide else 2.0**-500
+
+    def errors(self, t: int) -> tuple[float, Any]:
+        """Bounds on the relative error of an entry, and on the sum of a row's further errors.
+
+        They hold if the first is below 1/100. Every bracketing of P^t has t factors and fewer
+        products, and a stochastic matrix does not enlarge the sum of a row's errors.
+        """
+        n, operations = self.matrix.size, float(min(t, ENDLESS) + 2)
+        return operations * (n + 4) * self.unit, operations * 8 * n * n * self.floor
+
+    def early(self, rows: Array) -> Array:
+        """These rows at the first `EARLY_TIMES` times, indexed by time first."""
+        n, square = self.matrix.size, self.square(0)
+        stack, filled = np.empty((EARLY_TIMES * len(rows), n), self._type), len(rows)
+        stack[:filled] = self.initial(rows)
+        while True:
+            stack[:filled].dot(square, stack[filled : 2 * filled])
+            if (filled := 2 * filled) == len(stack):
+                return stack.reshape(EARLY_TIMES, len(rows), n)
+            square = square.dot(square)
+
+    def _dense(self) -> Array:
+        matrix, n = self.matrix, self.matrix.size
+        if n > 16 or not matrix.is_rational or self._type is not np.float64:
+            return super()._dense()
+        # On a few states a plain loop beats the set-up of array operations.
+        dense = [0.0] * (n * n)
+        for i, denominator in enumerate(matrix.denominators):
+            for k in range(matrix.starts[i], matrix.starts[i + 1]):
+                dense[i * n + matrix.columns[k]] = matrix.numerators[k] / denominator
+        return np.array(dense).reshape(n, n)
+
+    def convert(self, values: Sequence[Scalar]) -> Array:
+        rationals: Sequence[Any] = values
+        if any(isinstance(x, RationalFunction) for x in values):
+            rationals = [ball.mid().fmpq() for ball in enclose(values, 80)]
+        pairs = [(int(x.p), int(x.q)) for x in rationals]
+        if self._type is np.float64:
+            return np.array([p / q for p, q in pairs])
+        shifts = [63 + q.bit_length() - p.bit_length() for p, q in pairs]
+        words = np.array([(p << k) // q for (p, q), k in zip(pairs, shifts)], dtype=np.uint64)
+        with np.errstate(under="ignore"):
+            return np.ldexp(words.astype(self._type), -np.minimum(shifts, 20000))  # type: ignore[no-any-return]
+
+    @once
+    def _entries(self) -> Array:
+        matrix = self.matrix
+        if not matrix.is_rational or max(matrix.denominators) >= 2**53:
+            return super()._entries
+        below = np.repeat(np.array(matrix.denominators, self._type), np.diff(matrix.starts))
+        return np.array(matrix.numerators, self._type) / below  # type: ignore[no-any-return]
+
+    @once
+    def _transposed(self) -> Any:
+        return compressed(self.matrix, self._entries).T.tocsr()
+
+    def _steps(self, block: Array, count: int) -> Array:
+        columns = block.T if len(block) > 1 else block[0]
+        for step in range(count):
+            columns = self._transposed @ columns
+            if step % 16 == 15:
+                self._flush(columns)
+        return columns.T.reshape(block.shape)
+
+    def _times_square(self, block: Array, level: int) -> Array:
+        with np.errstate(under="ignore"):
+            return self._flush(block @ self._squares[level])
+
+    def _flush(self, block: Array) -> Array:
+        if block.min() < self.floor:
+            np.multiply(block, block >= self.floor, out=block)
+        return block
+
+    def _step_seconds(self, count: int) -> float:
+        work = count * (len(self.matrix.columns) + self.matrix.size)
+        return 2e-5 + work * self._slowness * (1.2e-9 if count < 4 else 4e-10)
+
+    def _product_seconds(self, count: int) -> float:
+        return 5e-6 + self.matrix.size**2 * (5e-10 + count / self._flops)
+
+
+class BallPowers(Powers):
+    """Powers in ball arithmetic. Call the methods inside `precision(self.bits)`."""
+
+    def __init__(self, matrix: SparseMatrix, start: Start, bits: int) -> None:
+        super().__init__(matrix, start)
+        self.bits = bits
+        self._zero = arb(0)
+        self.bytes_per_entry = 200 + bits // 4
+        self._each = multiplication_seconds(bits, bits)
+        self._matrices: dict[int, arb_mat] = {}
+
+    def convert(self, values: Sequence[Scalar]) -> Array:
+        return enclose(values, self.bits)
+
+    @once
+    def _step(self) -> SparseStep:
+        return SparseStep(self.matrix, list(self._entries), self._zero)
+
+    def _steps(self, block: Array, count: int) -> Array:
+        return self._step(block, count)
+
+    def _times_square(self, block: Array, level: int) -> Array:
+        if level not in self._matrices:
+            self._matrices[level] = arb_mat(self._squares[level].tolist())
+        product = arb_mat(block.tolist()) * self._matrices[level]
+        return objects(product.entries()).reshape(block.shape)
+
+    def _step_seconds(self, count: int) -> float:
+        return count * (5e-6 + len(self.matrix.columns) * (4e-7 + self._each))
+
+    def _product_seconds(self, count: int) -> float:
+        n = self.matrix.size
+        blocked = min(count, n) > 50
+        inner = self.bits * 8e-11 if blocked else 2e-8 + self._each
+        return 1e-5 + count * n * (1e-6 + n * inner)
+
+
+def enclose(values: Sequence[Scalar], bits: int) -> Array:
+    """Balls around numbers, each with about this many correct bits."""
+
+    def around(value: RationalFunction) -> arb:
+        working = bits + 32
+        while True:
+            with precision(working):
+                ball = value.ball()
+            if ball.rel_accuracy_bits() >= bits:
+                return ball
+            if ball.contains(0) and not value:
+                return arb(0)
+            working *= 2
+
+    # The entries of a large chain are mostly the same few objects.
+    functions = {id(x): x for x in values if isinstance(x, RationalFunction)}
+    with precision(bits):
+        balls = {key: around(x) for key, x in functions.items()}
+        return objects(balls[id(x)] if id(x) in balls else arb(x) for x in values)

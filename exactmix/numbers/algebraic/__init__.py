@@ -1,0 +1,1 @@
+"""Roots of polynomials, and exact decisions about them."""

@@ -1,0 +1,1 @@
+"""`Real`: expressions whose digits and comparisons are certain."""

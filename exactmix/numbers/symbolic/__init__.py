@@ -1,0 +1,1 @@
+"""Rational functions of parameters and of irrational constants."""

@@ -1,0 +1,157 @@
+"""Numbers in Q(q) that are known through balls, and computed exactly only to settle a tie.
+
+A hitting time of a few hundred states at q = exp(1/2) is a function of degree in the thousands.
+Its digits and its order against other numbers cost far less than its formula.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from exactmix.numbers.balls import precision
+from exactmix.numbers.rational import from_fmpq
+from exactmix.numbers.scalars import sign
+from exactmix.numbers.symbolic.functions import OPERANDS, RationalFunction, ball_of, resolved
+from exactmix.numbers.symbolic.growth import one_job
+
+# Two numbers that agree to this many bits are taken for a possible tie, and computed exactly.
+TIE_BITS = 512
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    def forward(self: Deferred, other: Any) -> Any:
+        return _combine(operation, self, other)
+
+    def reflected(self: Deferred, other: Any) -> Any:
+        return _combine(operation, other, self)
+
+    return forward, reflected
+
+
+class Deferred(RationalFunction):
+    """A Scalar without free parameters, which may prove to be constant.
+
+    A subclass gives `ball`, `resolved` and `__reduce__`.
+    """
+
+    __slots__ = ()
+
+    __add__, __radd__ = _arithmetic(operator.add)
+    __sub__, __rsub__ = _arithmetic(operator.sub)
+    __mul__, __rmul__ = _arithmetic(operator.mul)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
+
+    def __neg__(self) -> Deferred:
+        return _Result(operator.neg, self)
+
+    def __pow__(self, exponent: int) -> Any:
+        if exponent < 0:
+            return 1 / self**-exponent
+        return _Result(partial(pow, exp=int(exponent)), self)
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __eq__(self, other: object) -> bool:
+        return not self - other if isinstance(other, OPERANDS) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.resolved())
+
+    def __str__(self) -> str:
+        with precision(128):
+            return f"about {self.ball().str(15, radius=False)}"
+
+    __repr__ = __str__
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return ()
+
+    def sign(self) -> int | None:
+        return self._sign_within(TIE_BITS) or sign(self.resolved())
+
+    def to_sympy(self) -> Any:
+        exact = self.resolved()
+        return (exact if isinstance(exact, RationalFunction) else from_fmpq(exact)).to_sympy()
+
+
+class _Result(Deferred):
+    """An operation, which applies alike to the operands' balls and to their exact values."""
+
+    __slots__ = ("_ball", "_bits", "_exact", "_operands", "_operation")
+
+    def __init__(self, operation: Callable[..., Any], *operands: Any) -> None:
+        self._operation = operation
+        self._operands = operands
+        self._bits = 0
+        self._ball: arb = None
+        self._exact: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        nodes = self._in_order(lambda node: False)
+        places = {id(node): [i] for i, node in enumerate(nodes)}
+        steps = [(x._operation, [places.get(id(y), y) for y in x._operands]) for x in nodes]
+        return _rebuild, (steps,)
+
+    def ball(self) -> arb:
+        bits = ctx.prec
+        if self._bits < bits:
+            for node in self._in_order(lambda node: node._bits >= bits):
+                node._ball = node._operation(*map(ball_of, node._operands))
+                node._bits = bits
+        return self._ball
+
+    def resolved(self) -> Any:
+        with one_job():
+            for node in self._in_order(lambda node: node._exact is not None):
+                node._exact = node._operation(*map(resolved, node._operands))
+        return self._exact
+
+    def _in_order(self, is_done: Callable[[_Result], bool]) -> list[_Result]:
+        """The unfinished nodes, each after its operands. A long sum is too deep for recursion."""
+        order, seen, stack = [], set(), [(self, False)]
+        while stack:
+            node, is_ready = stack.pop()
+            if is_ready:
+                order.append(node)
+            elif id(node) not in seen and not is_done(node):
+                seen.add(id(node))
+                stack.append((node, True))
+                stack += [(x, False) for x in node._operands if isinstance(x, _Result)]
+        return order
+
+
+def _combine(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    if not isinstance(left, OPERANDS) or not isinstance(right, OPERANDS):
+        return NotImplemented
+    if operation is operator.truediv and not right:
+        raise ZeroDivisionError("division by zero")
+    if left is right and operation in (operator.sub, operator.truediv):
+        return operation(fmpq(1), fmpq(1))
+    other = right if isinstance(left, Deferred) else left
+    if isinstance(other, RationalFunction):
+        if not other.has_values:
+            return operation(resolved(left), resolved(right))
+    elif other == 0 and operation in (operator.mul, operator.truediv):
+        return fmpq(0)
+    elif other == (0 if operation in (operator.add, operator.sub) else 1):
+        # Keeping the same object lets a tie with itself be seen at once.
+        if other is right:
+            return left
+        if operation in (operator.add, operator.mul):
+            return right
+    return _Result(operation, left, right)
+
+
+def _rebuild(steps: list[tuple[Callable[..., Any], list[Any]]]) -> Deferred:
+    """Undo `_Result.__reduce__`, in which [i] stands for the result of step i."""
+    nodes: list[Deferred] = []
+    for operation, operands in steps:
+        nodes.append(_Result(operation, *(nodes[x[0]] if type(x) is list else x for x in operands)))
+    return nodes[-1]
