@@ -10,6 +10,7 @@ from exactmix.chain.core import Chain
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, brief
 from exactmix.files.cells import decimal_marks, read_cell
+from exactmix.files.graph6 import HEADER, Graph6Line
 from exactmix.files.grids import Line, split_text
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar, show, sign
@@ -78,20 +79,13 @@ def read_edges(text: str, directed: bool) -> Chain:
 
 def read_graph6(text: str) -> Chain:
     """Read one graph in graph6."""
-    import networkx as nx
-
-    graphs = text.replace(">>graph6<<", "").split()
+    graphs = text.encode(errors="replace").replace(HEADER, b"").split()
     if len(graphs) != 1:
         raise InvalidInput(
-            f"the file has {len(graphs)} graphs, not one; read them with networkx.read_graph6, "
+            f"the file has {len(graphs)} graphs, not one; read them with em.read_graph6, "
             "or go through them with exactmix search --graph6"
         )
-    if not re.fullmatch(r"[?-~]+", graphs[0]):
-        raise InvalidInput("this is not graph6; for sparse6, use networkx.read_sparse6")
-    try:
-        return Chain.from_graph(nx.from_graph6_bytes(graphs[0].encode()))
-    except (nx.NetworkXError, IndexError):
-        raise InvalidInput("this is not graph6: its length does not fit its vertex count") from None
+    return Chain.from_graph(Graph6Line(graphs[0], 1).graph())
 
 
 def _weight_of(data: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.errors import InvalidInput, brief
-from exactmix.files.cells import Reading, read_number, settle, transition_matrix
+from exactmix.files.cells import COUNTS, Reading, read_number, settle, transition_matrix
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar, show
 
@@ -27,9 +27,7 @@ def require_dtmc(kind: str, counts: bool = False) -> None:
     """Refuse, by name, any model but a discrete-time Markov chain."""
     kind = kind.upper()
     if kind == "CTMC" and not counts:
-        raise InvalidInput(
-            "this is a continuous-time chain (CTMC); counts=True (--counts) reads its jump chain"
-        )
+        raise InvalidInput(f"this is a continuous-time chain (CTMC); {COUNTS} reads its jump chain")
     if kind not in ("DTMC", "CTMC"):
         name = _OTHER_MODELS.get(kind, f"a model of the type {brief(kind)}")
         raise InvalidInput(f"this is {name}, and exactmix reads Markov chains (DTMC) only")

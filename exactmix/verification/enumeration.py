@@ -10,6 +10,7 @@ from typing import Any
 from exactmix import budget
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief, require_kind
+from exactmix.files.graph6 import HEADER, Graph6Line
 from exactmix.numbers.reading import read_count
 
 __all__ = ["all_chains", "all_graphs", "all_trees", "read_graph6"]
@@ -106,34 +107,6 @@ def default_instances(effort: str) -> list[Any]:
     return [*all_graphs(vertices), *all_chains(3, denominator)]
 
 
-class Graph6Line:
-    """A checked line of graph6, which is cheaper to send to a worker than its graph."""
-
-    __slots__ = ("text",)
-
-    def __init__(self, text: bytes, number: int) -> None:
-        self.text = text = text.removeprefix(b">>graph6<<")
-        header = 1 if text[:1] != b"~" else 4 if text[:2] != b"~~" else 8
-        size = 0
-        for byte in text[header // 4 : header]:
-            size = 64 * size + byte - 63
-        problem = ""
-        if not text or min(text) < 63 or max(text) > 126:
-            problem = "it has a character outside ? to ~"
-        elif len(text) != header + math.ceil(Fraction(math.comb(size, 2), 6)):
-            problem = f"its length is wrong for {size} vertices"
-        elif size == 0:
-            problem = "its graph has no vertices"
-        if problem:
-            shown = brief(text.decode("ascii", "replace"))
-            raise InvalidInput(f"line {number}, {shown}, is not graph6: {problem}")
-
-    def graph(self) -> Any:
-        import networkx as nx
-
-        return nx.from_graph6_bytes(self.text)
-
-
 class Graph6Stream:
     """The graphs of a graph6 file or stream, read as they are needed."""
 
@@ -152,7 +125,7 @@ class Graph6Stream:
         for number, line in enumerate(self._texts(), 1):
             require_kind(line, str | bytes, f"line {number}", "text")
             text = (line.encode() if isinstance(line, str) else line).strip()
-            if text not in (b"", b">>graph6<<"):
+            if text not in (b"", HEADER):
                 yield Graph6Line(text, number)
 
     def __iter__(self) -> Iterator[Any]:
