@@ -7,7 +7,7 @@ from exactmix.formatting.escaping import escape_markdown as escape
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import ERRATUM_KINDS, Description, Statement
-from exactmix.verification.text import NOT_A_PROOF, by_section, citations, summary
+from exactmix.verification.text import NOT_A_PROOF, citations, outline, summary
 from exactmix.verification.wording import counted
 
 _KINDS_EXPLAINED = {
@@ -25,6 +25,13 @@ def _fenced(lines: Sequence[str], language: str = "text") -> str:
     # An indented fence cannot close the block.
     kept = (f"    {line}" if line.lstrip().startswith("```") else line for line in lines)
     return "\n".join([f"```{language}", *kept, "```"]) if lines else ""
+
+
+def _table(heading: Sequence[str], sides: str, rows: Iterable[Sequence[str]]) -> str:
+    """Lay out cells that are Markdown already, where `tables.layouts` would escape them."""
+    first, *rest = (f"| {' | '.join(row)} |" for row in (heading, *rows))
+    rule = "".join("--:|" if side == "r" else "---|" for side in sides)
+    return "\n".join([first, f"|{rule}", *rest])
 
 
 def _claim(description: Description) -> Iterator[str]:
@@ -56,8 +63,8 @@ def _front_matter(statements: Sequence[Statement], catalogue: Catalogue) -> Iter
         )
     if catalogue.notation:
         yield "## Notation"
-        rows = (f"| $`{tex}`$ | {escape(words)} |" for tex, words in catalogue.notation.items())
-        yield "\n".join(["| Symbols | Meaning |", "|---|---|", *rows])
+        rows = ((f"$`{tex}`$", escape(words)) for tex, words in catalogue.notation.items())
+        yield _table(("Symbols", "Meaning"), "ll", rows)
 
 
 def listing(statements: Sequence[Statement], catalogue: Catalogue) -> str:
@@ -78,18 +85,17 @@ def listing(statements: Sequence[Statement], catalogue: Catalogue) -> str:
             blocks.append(f"False as printed: {escape(', '.join(false))}." if false else "")
     if catalogue.not_checkable and len(statements) == len(catalogue):
         rows = (
-            f"| {escape(name)} | {escape(catalogue.cite(name).text)} | {escape(reason)} |"
+            (escape(name), escape(catalogue.cite(name).text), escape(reason))
             for name, reason in catalogue.not_checkable.items()
         )
-        table = "\n".join(["| Id | Source | Reason |", "|---|---|---|", *rows])
+        table = _table(("Id", "Source", "Reason"), "lll", rows)
         blocks += ["## Claims that cannot be checked", table]
     return _document(blocks)
 
 
 def results(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None) -> str:
-    title = catalogue.title if chain_name is None else f"Statements checked on {chain_name}"
+    title, groups = outline(reports, catalogue, chain_name)
     blocks = [f"# {escape(title)}", catalogue.introduction, f"{summary(reports)} {NOT_A_PROOF}"]
-    groups = catalogue.by_topic(reports) if chain_name is None else by_section(reports)
     for heading, group in groups:
         blocks.append(f"## {escape(heading)}")
         for report in group:
@@ -111,10 +117,10 @@ def errata(printed: Sequence[tuple[Description, Report]], catalogue: Catalogue) 
         for kind in ERRATUM_KINDS
     }
     rows = (
-        f"| {_link(heading)} | {len(groups[kind])} | {meaning} |"
+        (_link(heading), str(len(groups[kind])), meaning)
         for kind, (heading, meaning) in _KINDS_EXPLAINED.items()
     )
-    blocks.append("\n".join(["| Kind | Printed forms | Meaning |", "|---|--:|---|", *rows]))
+    blocks.append(_table(("Kind", "Printed forms", "Meaning"), "lrl", rows))
     for kind, group in groups.items():
         blocks.append(f"## {_KINDS_EXPLAINED[kind][0]}")
         for corrected, report in group:

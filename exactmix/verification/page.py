@@ -13,7 +13,7 @@ from markupsafe import Markup
 from exactmix.verification.catalogue import Catalogue
 from exactmix.verification.reports import Report
 from exactmix.verification.statements import ERRATUM_KINDS
-from exactmix.verification.text import NOT_A_PROOF, by_section, citations, summary
+from exactmix.verification.text import NOT_A_PROOF, citations, outline, summary
 
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tanh", "det", "deg", "dim", "max", "min", "gcd"}
 # The converter takes these for letters, which get no space around them.
@@ -72,11 +72,12 @@ def page(reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None
     environment.filters["approximate"] = _approximate
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     on_chain = chain_name is not None
+    title, groups = outline(reports, catalogue, chain_name)
     return template.render(
-        title=f"Statements checked on {chain_name}" if on_chain else catalogue.title,
+        title=title,
         introduction=catalogue.introduction.split("*"),
         summary=f"{summary(reports)} {NOT_A_PROOF}",
-        groups=by_section(reports) if on_chain else catalogue.by_topic(reports),
+        groups=groups,
         contents={} if on_chain else catalogue.contents(reports),
         notation=catalogue.notation,
         verdicts=sorted({report.verdict for report in reports}),

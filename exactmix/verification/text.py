@@ -128,6 +128,15 @@ def by_section(reports: Sequence[Report]) -> list[tuple[str, list[Report]]]:
     return [(title, group) for title, group in groups if group]
 
 
+def outline(
+    reports: Sequence[Report], catalogue: Catalogue, chain_name: str | None
+) -> tuple[str, list[tuple[str, list[Report]]]]:
+    """The title of a document, and its reports under their headings."""
+    if chain_name is None:
+        return catalogue.title, catalogue.by_topic(reports)
+    return f"Statements checked on {chain_name}", by_section(reports)
+
+
 def on_one_chain(reports: Sequence[Report], in_full: bool) -> Iterator[str]:
     """The bounds with their sentences, and the rest in full or with one relation each."""
     width = max((len(report.id) for report in reports), default=0)
