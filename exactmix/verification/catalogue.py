@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import importlib.util
 import os
 import pkgutil
 import re
@@ -11,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import NamedTuple, TypeVar
 
 import cloudpickle
@@ -179,8 +178,11 @@ def import_file(path: Path) -> ModuleType:
     sys.path.insert(0, str(folder))
     try:
         exec(compile(code, path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
+        # After Ctrl-C too, or the next call would take half of the file for the whole.
         del sys.modules[name]
+        if not isinstance(error, Exception | SystemExit):
+            raise
         raise InvalidInput(f"{path} could not be loaded. {explain(error)}") from error
     finally:
         sys.path.remove(str(folder))
@@ -243,8 +245,8 @@ def catalogue(source: Source = BUILT_IN) -> Catalogue:
         _in_order(topics, getattr(module, "CONTENTS", {})),
         getattr(module, "cite", _uncited),
         getattr(module, "INTRODUCTION", ""),
-        getattr(module, "NOT_CHECKABLE", {}),
-        getattr(module, "NOTATION", {}),
+        MappingProxyType(dict(getattr(module, "NOT_CHECKABLE", {}))),
+        MappingProxyType(dict(getattr(module, "NOTATION", {}))),
     )
 
 

@@ -4,10 +4,11 @@ import math
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
-from exactmix.verification.clock import OutOfTime, time_limit
+from exactmix.verification.clock import OutOfTime, run_within
 from exactmix.verification.enumeration import default_instances
 from exactmix.verification.instances import Instance, read_instances
 from exactmix.verification.relations import Claim
@@ -109,8 +110,7 @@ def examine(
     An excused exception skips the instance.
     """
     try:
-        with time_limit(seconds) as read_clock:
-            return _examine(statement, instance, points, read_clock, excused)
+        return run_within(seconds, partial(_examine, statement, instance, points, excused))
     except OutOfTime:
         return _too_large(statement, f"it was stopped after {seconds:g} seconds")
 
@@ -123,8 +123,8 @@ def _examine(
     statement: Statement,
     instance: Instance,
     points: Iterable[Point],
-    read_clock: Callable[[], None],
     excused: tuple[type[Exception], ...],
+    read_clock: Callable[[], None],
 ) -> Report:
     findings = _Findings(statement, instance)
     by_point = [h for h in statement.hypotheses if statement.grids.keys() & set(h.arguments)]
@@ -176,8 +176,8 @@ def evaluate(statement: Statement, instances: Any = None, effort: str = "default
     """`verify`, with an exception kept in the report."""
     require_effort(effort)
     report = Report(statement.description)
-    if instances is not None and not statement.subjects:
-        raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
+    if instances is not None:
+        require_subjects(statement)
     for instance, points in _trials(statement, instances, effort):
         report = report.merged(examine(statement, instance, points))
         if report.is_final:
@@ -205,6 +205,11 @@ def require_statement(statement: Any) -> Statement:
     if not isinstance(statement, Statement):
         raise InvalidInput(f"{brief(statement)} is not a statement; decorate it with @em.statement")
     return statement
+
+
+def require_subjects(statement: Statement) -> None:
+    if not statement.subjects:
+        raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
 
 
 def raise_errors(report: Report) -> Report:

@@ -6,9 +6,14 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, overload
 
-from exactmix.errors import InvalidInput, brief
+from exactmix.errors import InvalidInput
 from exactmix.verification.catalogue import Source, catalogue
-from exactmix.verification.evaluation import examine, raise_errors, require_statement
+from exactmix.verification.evaluation import (
+    examine,
+    raise_errors,
+    require_statement,
+    require_subjects,
+)
 from exactmix.verification.instances import Instance, takes_tuples
 from exactmix.verification.reports import Case, Report
 from exactmix.verification.statements import Statement, require_effort
@@ -29,8 +34,7 @@ class Refutation:
         require_effort(effort)
         chosen = list(map(require_statement, statements))
         for statement in chosen:
-            if not statement.subjects:
-                raise InvalidInput(f"{statement.id} builds its own instances, so it takes none")
+            require_subjects(statement)
         return Refutation(chosen, [statement.grid_points(effort) for statement in chosen])
 
     def nothing(self) -> list[Report]:
@@ -97,10 +101,8 @@ def search(  # type: ignore[misc]
     is_single = isinstance(statements, Statement)
     if isinstance(statements, (str, os.PathLike)):
         statements = searchable(catalogue(statements))
-    elif not (is_single or isinstance(statements, Iterable)):
-        raise InvalidInput(
-            f"{brief(statements)} is not a statement; decorate it with @em.statement"
-        )
-    fold = Refutation.at_effort([statements] if is_single else statements, effort)
+    elif not isinstance(statements, Iterable):
+        statements = [statements]
+    fold = Refutation.at_effort(statements, effort)
     reports = list(map(raise_errors, Sweep(fold, jobs, executor, skip, progress).over(instances)))
     return reports[0] if is_single else reports

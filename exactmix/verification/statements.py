@@ -4,9 +4,10 @@ import inspect
 import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from types import MappingProxyType
 from typing import Any, overload
 
 from exactmix import budget
@@ -81,7 +82,7 @@ class Statement:
     is_general: bool
     max_states: int | None
     trivial: Trivial
-    errata: list["Statement"] = field(default_factory=list)
+    errata: tuple["Statement", ...] = ()
 
     @property
     def id(self) -> str:
@@ -121,8 +122,10 @@ class Statement:
             raise InvalidInput(f"{min(strangers)} is not an id of the statement {self.id}")
 
         def attach(body: Body) -> Statement:
-            self.errata.append(_build(ids or (self.id,), body, erratum_kind=kind, **options))
-            return self.errata[-1]
+            printed = _build(ids or (self.id,), body, erratum_kind=kind, **options)
+            # A decorator further down the file completes the statement; nothing else changes it.
+            object.__setattr__(self, "errata", (*self.errata, printed))
+            return printed
 
         return attach
 
@@ -201,8 +204,7 @@ def _build(
         body=body,
         subjects=subjects,
         hypotheses=hypotheses,
-        # An iterator would be spent by the first run.
-        grids={key: _lasting(grid) for key, grid in grids.items()},
+        grids=MappingProxyType({key: _lasting(grid) for key, grid in grids.items()}),
         over=_lasting(over),
         is_general=(subjects == ("chain",) or (len(subjects) == 1 and over is None))
         if general is None
@@ -213,7 +215,8 @@ def _build(
 
 
 def _lasting(values: Any) -> Any:
-    return list(values) if hasattr(values, "__next__") else values
+    """An iterator would be spent by the first run, and a list could change."""
+    return tuple(values) if isinstance(values, list) or hasattr(values, "__next__") else values
 
 
 def required_parameters(function: Body) -> tuple[str, ...]:

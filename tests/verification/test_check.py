@@ -1,4 +1,6 @@
 import json
+import signal
+import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -212,3 +214,53 @@ def test_a_long_run_has_one_line_for_each_statement(run, statements_file):
     status, out, _ = run("check", statements_file(many))
     assert status == 1 and "  s3   holds on 1\n" in out
     assert "s19: refuted on n=19" in out and "20 statements: 19 hold, 1 refuted." in out
+
+
+def test_the_clock_lets_an_import_finish(statements_file, tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text(
+        "import time\n"
+        "end = time.process_time() + 0.2\n"
+        "while time.process_time() < end:\n"
+        "    sum(range(1000))\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    importing = """
+    @em.statement
+    def importing(chain):
+        import slow_to_import
+        while True:
+            pass
+    """
+    path = statements_file(MINE + importing)
+    [report] = em.check("importing", source=path, chain=em.families.cycle(4), seconds=0.02)
+    assert report.too_large and sys.modules.pop("slow_to_import", None)
+
+
+def test_the_clock_gives_back_the_handler_and_the_timer(statements_file):
+    def own(*_):
+        pass
+
+    path, before = statements_file(MINE), signal.signal(signal.SIGVTALRM, own)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1000)
+    try:
+        em.check(source=path, chain=em.families.cycle(4))
+        assert signal.getsignal(signal.SIGVTALRM) is own
+        assert signal.getitimer(signal.ITIMER_VIRTUAL)[0] > 900
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+def test_a_file_that_was_interrupted_is_loaded_afresh(statements_file):
+    path = statements_file(MINE + "\n    raise KeyboardInterrupt\n")
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            em.catalogue(path)
+
+
+def test_the_catalogue_cannot_be_changed():
+    catalogue = em.catalogue()
+    statement = next(each for each in catalogue if each.errata and each.grids)
+    for shared in (catalogue.not_checkable, catalogue.notation, statement.grids, statement.errata):
+        with pytest.raises(TypeError):
+            shared[0] = None
