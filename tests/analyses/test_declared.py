@@ -100,6 +100,15 @@ def test_states_of_a_factor_that_look_alike_are_counted_together():
     em.check_structure(em.tensor_product([em.lazy(families.star(3)), families.cycle(5)]), 3)
 
 
+@pytest.mark.parametrize("eps", [5, "1/4", "1e-6"])
+def test_a_lazy_product_mixes_in_l2_when_its_exact_distance_says_so(eps):
+    many = em.lazy(em.tensor_product([DRIFT] * 12))
+    t = em.mixing_time(many, eps, metric="l2")
+    before, after = (em.distance(many, s, metric="l2") for s in (t - 1, t))
+    assert before > em.exact(eps) >= after
+    assert em.mixing_time(many, before, metric="l2") == t - 1
+
+
 def test_what_needs_a_list_is_refused_with_what_works():
     with pytest.raises(em.TooLarge, match=r"riffle_shuffle\(52\).*distance and mixing_time"):
         em.stationary(families.riffle_shuffle(52))

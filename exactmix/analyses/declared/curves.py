@@ -22,7 +22,7 @@ from exactmix.chain.space import State
 from exactmix.linalg.stepping.evolution import power
 from exactmix.linalg.stepping.integer_steps import multiplication_seconds
 from exactmix.numbers.reading import read_rational
-from exactmix.numbers.scalars import Number
+from exactmix.numbers.scalars import Number, export
 
 # One number for each term of a sum.
 Terms = tuple[Any, ...]
@@ -131,16 +131,35 @@ class ProductCurve(DistanceCurve):
     def value(self, t: int) -> Number:
         law = _moves_made(t, self._moving)
         if self._metric is L2:
-            pairs = list(combinations_with_replacement(law, 2))
-            weights = [law[s] * law[u] * (1 if s == u else 2) for s, u in pairs]
-            groups = [(_overlaps(*group, pairs), count) for group, count in self._groups.items()]
-            return L2.export(_extreme(groups, weights, largest=True) - 1)
+            return self._l2_norm(law)
         weights = list(law.values())
         groups = [(_densities(*group, list(law)), count) for group, count in self._groups.items()]
         shortfall = 1 - _extreme(groups, weights, largest=False)
         if self._metric is SEPARATION:
             return SEPARATION.export(shortfall)
         return LINF.export(max(shortfall, _extreme(groups, weights, largest=True) - 1))
+
+    def at_most(self, t: int, eps: Number) -> bool:
+        if self._metric is L2 and self._moving != 1:
+            law, most = _moves_made(t, self._moving), 4
+            # The terms with many moves are dear, and each is within the distance at `most` moves.
+            while most < t:
+                few = {s: law[s] for s in range(most + 1)}
+                norm = self._l2_norm(few)
+                rest = export(1 - sum(few.values())) * self._l2_norm({most: fmpq(1)})
+                if norm + rest <= eps:
+                    return True
+                if norm - rest > eps:
+                    return False
+                most *= 2
+        return super().at_most(t, eps)
+
+    def _l2_norm(self, law: dict[int, fmpq]) -> Number:
+        """Return the largest norm, over the starts, of the sum of law[s] (h_s - 1)."""
+        pairs = list(combinations_with_replacement(law, 2))
+        weights = [law[s] * law[u] * (1 if s == u else 2) for s, u in pairs]
+        groups = [(_overlaps(*group, pairs), count) for group, count in self._groups.items()]
+        return L2.export(_extreme(groups, weights, largest=True) - sum(law.values()) ** 2)
 
 
 def _position(factor: Chain, state: State) -> int:
