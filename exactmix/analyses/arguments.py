@@ -1,4 +1,4 @@
-"""Reading the parameters of a family or a construction, and checking its size."""
+"""Reading the arguments of a family or an analysis, and checking the size of a listing."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -8,9 +8,10 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.chain.core import Chain, require_chain
+from exactmix.chain.space import read_distribution
 from exactmix.errors import InvalidInput, brief
-from exactmix.numbers.reading import read_scalar
-from exactmix.numbers.scalars import Scalar, show, sign
+from exactmix.numbers.reading import read_rational, read_scalar
+from exactmix.numbers.scalars import Scalar, sign
 
 _BYTES_PER_STATE = 250
 _BYTES_PER_COORDINATE = 8
@@ -24,6 +25,14 @@ def read_named(value: object, name: str, *, weight: bool = False) -> Scalar:
         return read_scalar(value, weight)
     except InvalidInput as error:
         raise InvalidInput(f"{name}: {error}") from None
+
+
+def read_integer(value: object, name: str) -> int:
+    """A whole number of either sign."""
+    number = read_rational(value, name)
+    if number.q != 1:
+        raise InvalidInput(f"{name} must be an integer: got {brief(value)}")
+    return int(number.p)
 
 
 def read_probability(value: object, name: str) -> Scalar:
@@ -73,13 +82,7 @@ def read_law(law: object, name: str) -> dict[Any, Scalar]:
     Outcomes of probability 0 are left out.
     """
     if isinstance(law, Mapping):
-        read = {
-            outcome: read_probability(value, f"{name}[{brief(outcome)}]")
-            for outcome, value in law.items()
-        }
-        total = sum(read.values(), fmpq(0))
-        if total != 1:
-            raise InvalidInput(f"the probabilities in {name} add up to {show(total)}, not 1")
+        read = read_distribution(law, f"law given as {name}")
         return {outcome: value for outcome, value in read.items() if value != 0}
     outcomes = read_list(law, name)
     if not outcomes:

@@ -1,4 +1,4 @@
-"""Two quick ways to list a chain whose rule the library knows to be right."""
+"""Listing a chain whose rule the library knows to be right, and the parts of such rules."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +10,7 @@ from flint import fmpq
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State, StateSpace
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.scalars import Scalar
+from exactmix.numbers.scalars import Scalar, sign
 
 # Gives the moves from a state, as pairs of a next state and a sortable kind of move.
 Moves = Callable[[State], Iterable[tuple[State, Any]]]
@@ -25,6 +25,19 @@ def summed(pairs: Iterable[tuple[Any, Scalar]]) -> dict[Any, Scalar]:
     for key, value in pairs:
         totals[key] = totals[key] + value if key in totals else value
     return totals
+
+
+def with_value(x: tuple[Any, ...], site: int, value: Any) -> tuple[Any, ...]:
+    """Return the tuple with one coordinate replaced."""
+    return (*x[:site], value, *x[site + 1 :])
+
+
+def acceptances(ratio: Scalar) -> tuple[Scalar, Scalar]:
+    """Return the Metropolis chances to accept a move that scales the weight so, and its reverse.
+
+    A ratio with a free parameter counts as at most 1.
+    """
+    return (fmpq(1), 1 / ratio) if sign(ratio - 1) == 1 else (ratio, fmpq(1))
 
 
 def chain_of_maps(

@@ -13,6 +13,7 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 
 from exactmix import budget
+from exactmix.analyses.arguments import read_integer
 from exactmix.chain.results import Vector
 from exactmix.chain.space import StateSpace
 from exactmix.errors import InvalidInput, brief
@@ -21,7 +22,7 @@ from exactmix.linalg.stepping.evolution import evolve
 from exactmix.numbers.algebraic.number import Algebraic
 from exactmix.numbers.algebraic.terms import Element, Reduction, lifted, modulus
 from exactmix.numbers.mixed import dot, read_number
-from exactmix.numbers.reading import read_count, read_rational
+from exactmix.numbers.reading import read_count
 from exactmix.numbers.reals import arithmetic
 from exactmix.numbers.reals.nodes import Node, Value, as_node
 from exactmix.numbers.reals.real import ExactNumber, Real, publish, value_of
@@ -43,10 +44,7 @@ def _read(f: Any, n: Any) -> list[Any]:
         return [read_number(value) for value in StateSpace(range(size)).listed(f)]
     values: list[Any] = [fmpq(0)] * size
     for key, value in f.items():
-        point = read_rational(key, "a point of Z_n")
-        if point.q != 1:
-            raise InvalidInput(f"a point of Z_n must be a whole number, not {brief(key)}")
-        x = int(point.p % size)
+        x = read_integer(key, "a point of Z_n") % size
         values[x] = dot([values[x], read_number(value)])
     return values
 

@@ -49,9 +49,8 @@ def _stationary_weights(chain: Chain) -> Sequence[Scalar]:
     if not is_deferred and (weights := balancing_weights(chain)):
         return weights
     # One column rules out most chains at a fraction of the cost.
-    if sum(chain.matrix.entry(i, 0) for i in range(chain.size)) == 1 and is_doubly_stochastic(
-        chain
-    ):
+    first_column = sum(matrix.entry(i, 0) for i in range(chain.size))
+    if first_column == 1 and is_doubly_stochastic(chain):
         return [fmpq(1)] * chain.size
     return _visits_per_tour(chain.matrix)
 

@@ -76,9 +76,9 @@ def is_reversible(chain: Chain) -> bool:
     (True, False)
     """
     structure = require_chain(chain).structure
-    return (structure is not None and structure.is_reversible) or balancing_weights(
-        chain
-    ) is not None
+    if structure is not None and structure.is_reversible:
+        return True
+    return balancing_weights(chain) is not None
 
 
 def is_symmetric(chain: Chain) -> bool:

@@ -16,16 +16,12 @@ from exactmix.numbers.scalars import Scalar
 Configuration = tuple[int, ...]
 
 
-def read_edges(graph: Any, weight: str | None) -> list[dict[int, Scalar | int]]:
+def read_neighbours(graph: Any, weight: str | None) -> list[dict[int, Scalar | int]]:
     """Return the weight of the edges from each vertex to each neighbour, by position."""
     rows = read_conductances(graph, weight)[1]
     if graph.is_directed():
         raise InvalidInput("this model needs an undirected graph; use graph.to_undirected()")
     return rows
-
-
-def changed(state: Configuration, site: int, value: int) -> Configuration:
-    return (*state[:site], value, *state[site + 1 :])
 
 
 def list_configurations(

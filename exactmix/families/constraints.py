@@ -8,16 +8,15 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.arguments import count_tuples, read_positive, require_listing
-from exactmix.analyses.building import chain_of_moves
+from exactmix.analyses.building import acceptances, chain_of_moves, with_value
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.families.configurations import (
     Configuration,
-    changed,
     list_configurations,
     power_law,
-    read_edges,
+    read_neighbours,
 )
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.scalars import Scalar, sign
@@ -37,7 +36,7 @@ Moves = Iterator[tuple[Configuration, int]]
 
 class _Colorings:
     def __init__(self, graph: Any, colors: int) -> None:
-        self.neighbours = read_edges(graph, None)
+        self.neighbours = read_neighbours(graph, None)
         self.colors = read_count(colors, "colors", 1)
         self.sites = len(self.neighbours)
         job = "listing the proper colourings"
@@ -61,7 +60,7 @@ class _Colorings:
             allowed = self.allowed(state, v)
             for color in allowed:
                 if color != state[v]:
-                    yield changed(state, v, color), len(allowed)
+                    yield with_value(state, v, color), len(allowed)
 
 
 def coloring_gibbs(graph: Any, colors: int = 3) -> Vector:
@@ -99,7 +98,7 @@ def coloring_metropolis(graph: Any, colors: int = 3) -> Chain:
 
 def _independent_sets(graph: Any) -> tuple[list[Configuration], Callable[[Configuration], Moves]]:
     """The hardcore configurations, and a rule for the flips, each with the value that it sets."""
-    neighbours = read_edges(graph, None)
+    neighbours = read_neighbours(graph, None)
     n = len(neighbours)
 
     def is_free(state: Configuration, v: int) -> bool:
@@ -112,7 +111,7 @@ def _independent_sets(graph: Any) -> tuple[list[Configuration], Callable[[Config
     def flips(state: Configuration) -> Moves:
         for v, value in enumerate(state):
             if value or is_free(state, v):
-                yield changed(state, v, 1 - value), 1 - value
+                yield with_value(state, v, 1 - value), 1 - value
 
     return list_configurations("listing the independent sets", n, n + 1, allowed), flips
 
@@ -155,16 +154,14 @@ def hardcore_metropolis(graph: Any, fugacity: object = 1) -> Chain:
     >>> em.families.hardcore_metropolis(graph) == em.families.hardcore_glauber(graph)
     True
     """
-    odds, half = read_positive(fugacity, "fugacity", or_zero=True), fmpq(1, 2)
-    order = sign(odds - 1)
-    if order is None:
+    odds = read_positive(fugacity, "fugacity", or_zero=True)
+    if sign(odds - 1) is None:
         raise Undefined(
             f"the Metropolis chain compares the fugacity with 1, so it needs a value for "
             f"{brief(fugacity)}; hardcore_glauber takes a symbol"
         )
-    if order == 1:
-        return _hardcore_chain(graph, half / odds, half)
-    return _hardcore_chain(graph, half, half * odds)
+    occupy, vacate = acceptances(odds)
+    return _hardcore_chain(graph, vacate / 2, occupy / 2)
 
 
 def east(n: int) -> Chain:
@@ -179,6 +176,6 @@ def east(n: int) -> Chain:
     require_listing(job, count_tuples(job, 2, n), n // 2 + 2, n)
 
     def flips(state: Configuration) -> Moves:
-        return ((changed(state, k, 1 - state[k]), 0) for k in range(n) if state[k + 1])
+        return ((with_value(state, k, 1 - state[k]), 0) for k in range(n) if state[k + 1])
 
     return chain_of_moves(itertools.product(*[(0, 1)] * n, (1,)), flips, lambda _: fmpq(1, n))

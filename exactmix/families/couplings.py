@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactmix.analyses.arguments import read_positive
+from exactmix.analyses.building import with_value
 from exactmix.analyses.coupling.markovian import (
     Moves,
     alternating_coupling,
@@ -14,7 +15,6 @@ from exactmix.analyses.coupling.markovian import (
     one_at_a_time,
     rows_by_state,
     single_site_coupling,
-    with_value,
 )
 from exactmix.analyses.coupling.random_mappings import RandomMapping
 from exactmix.analyses.coupling.times import grand_coupling

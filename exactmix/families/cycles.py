@@ -6,12 +6,17 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from exactmix.analyses.arguments import count_tuples, read_law, read_probability, require_listing
+from exactmix.analyses.arguments import (
+    count_tuples,
+    read_integer,
+    read_law,
+    read_probability,
+    require_listing,
+)
 from exactmix.analyses.building import chain_of_maps
 from exactmix.chain.core import Chain
 from exactmix.chain.space import StateSpace
-from exactmix.errors import InvalidInput, brief
-from exactmix.numbers.reading import read_count, read_rational
+from exactmix.numbers.reading import read_count
 from exactmix.numbers.scalars import Scalar
 
 __all__ = ["chung_diaconis_graham", "cycle", "cyclic_walk", "torus", "two_jump_cycle"]
@@ -19,19 +24,12 @@ __all__ = ["chung_diaconis_graham", "cycle", "cyclic_walk", "torus", "two_jump_c
 Increments = Mapping[int, object] | Iterable[int]
 
 
-def _read_integer(value: object, name: str) -> int:
-    number = read_rational(value, name)
-    if number.q != 1:
-        raise InvalidInput(f"{name} must be an integer: got {brief(value)}")
-    return int(number.p)
-
-
 def _affine_walk(n: int, multiplier: int, increments: Mapping[int, Scalar]) -> Chain:
     """The chain x -> multiplier * x + b modulo n, where b has the law `increments`."""
     n = read_count(n, "n", 1)
     require_listing("listing a walk on the integers modulo n", n, len(increments))
     scaled = [x * multiplier % n for x in range(n)]
-    shifts = [_read_integer(b, "a step") % n for b in increments]
+    shifts = [read_integer(b, "a step") % n for b in increments]
     images = [[(x + b) % n for x in scaled] for b in shifts]
     return chain_of_maps(StateSpace(range(n)), images, list(increments.values()))
 
@@ -78,7 +76,7 @@ def chung_diaconis_graham(n: int, a: int = 2, steps: Increments = (-1, 0, 1)) ->
     >>> print(em.distance(em.families.chung_diaconis_graham(7), 2, start=0))
     10/63
     """
-    return _affine_walk(n, _read_integer(a, "a"), read_law(steps, "steps"))
+    return _affine_walk(n, read_integer(a, "a"), read_law(steps, "steps"))
 
 
 def torus(n: int, d: int = 2) -> Chain:

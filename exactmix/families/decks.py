@@ -60,6 +60,13 @@ class Shuffle(Structure):
         return f"{self.name}({self.n})"
 
 
+def swapped(deck: Deck, i: int, j: int) -> Deck:
+    """Return the deck with the cards at two positions exchanged."""
+    cards = list(deck)
+    cards[i], cards[j] = cards[j], cards[i]
+    return tuple(cards)
+
+
 def moved_to(before: Deck, after: Deck) -> list[int]:
     """Return the new position of the card at each old position."""
     position = {card: i for i, card in enumerate(after)}

@@ -10,6 +10,7 @@ from flint import fmpq, fmpz_poly
 
 from exactmix import budget
 from exactmix.analyses.arguments import count_tuples, read_positive
+from exactmix.analyses.building import acceptances
 from exactmix.analyses.coupling.metrics import hamming_distance
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Lumping
@@ -17,7 +18,7 @@ from exactmix.chain.exchangeable import Counts, Exchangeable
 from exactmix.chain.space import State
 from exactmix.families.lines import ehrenfest
 from exactmix.numbers.reading import read_count
-from exactmix.numbers.scalars import Scalar, show, sign
+from exactmix.numbers.scalars import Scalar, show
 
 __all__ = ["hypercube", "hypercube_metropolis"]
 
@@ -108,5 +109,4 @@ def hypercube_metropolis(n: int, theta: Any = "1/2") -> Chain:
     n, ratio = _read_dimension(n), read_positive(theta, "theta")
     if ratio == 1:
         return hypercube(n)
-    up, down = (fmpq(1), 1 / ratio) if sign(ratio - 1) == 1 else (ratio, fmpq(1))
-    return Chain.from_structure(_BitFlips(n, up, down))
+    return Chain.from_structure(_BitFlips(n, *acceptances(ratio)))

@@ -10,12 +10,12 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.arguments import count_tuples, read_named, read_positive, require_listing
-from exactmix.analyses.building import chain_of_moves
+from exactmix.analyses.building import chain_of_moves, with_value
 from exactmix.chain.core import Chain
 from exactmix.chain.exchangeable import Counts, Exchangeable
 from exactmix.chain.results import Vector
 from exactmix.errors import InvalidInput, brief
-from exactmix.families.configurations import Configuration, changed, power_law, read_edges
+from exactmix.families.configurations import Configuration, power_law, read_neighbours
 from exactmix.numbers.reading import read_rational
 from exactmix.numbers.reals.elementary import exp
 from exactmix.numbers.reals.real import Real
@@ -24,7 +24,7 @@ from exactmix.numbers.scalars import Scalar, export, sign
 __all__ = ["ising_gibbs", "ising_glauber", "ising_metropolis"]
 
 
-class IsingModel(NamedTuple):
+class _Model(NamedTuple):
     """A configuration has weight q to the total coupling of the edges whose ends agree."""
 
     couplings: list[dict[int, int]]
@@ -39,7 +39,7 @@ class IsingModel(NamedTuple):
         """Yield each result of one flip, with the power of q by which it divides the weight."""
         for v, (spin, edges) in enumerate(zip(state, self.couplings)):
             field = sum([coupling * state[w] for w, coupling in edges.items()])
-            yield changed(state, v, -spin), spin * field
+            yield with_value(state, v, -spin), spin * field
 
     def chain(self, flip_probability: Callable[[Scalar, int], Scalar]) -> Chain:
         n = len(self.couplings)
@@ -81,13 +81,13 @@ def _metropolis_flip(q: Scalar, cost: int) -> Scalar:
     return q**-cost if is_uphill else fmpq(1)
 
 
-def read_ising_model(graph: Any, beta: object, q: object, weight: str | None) -> IsingModel:
+def _read_model(graph: Any, beta: object, q: object, weight: str | None) -> _Model:
     if (beta is None) == (q is None):
         raise InvalidInput("give either the inverse temperature beta, or q = exp(2 beta)")
     # A loop adds the same energy to every configuration.
     rows = [
         {w: read_rational(value, "an edge weight") for w, value in row.items() if w != v}
-        for v, row in enumerate(read_edges(graph, weight))
+        for v, row in enumerate(read_neighbours(graph, weight))
     ]
     scale = math.lcm(*(int(value.q) for row in rows for value in row.values()))
     couplings = [{w: int(value * scale) for w, value in row.items()} for row in rows]
@@ -99,14 +99,14 @@ def read_ising_model(graph: Any, beta: object, q: object, weight: str | None) ->
     if beta is None:
         if scale > 1:
             raise InvalidInput("with q, the edge weights must be whole numbers; give beta instead")
-        return IsingModel(couplings, read_positive(q, "q"))
+        return _Model(couplings, read_positive(q, "q"))
     # Only exp(2 beta) enters the chain, so beta may be any Real, such as log(1 + sqrt(2))/2.
     number = beta if isinstance(beta, Real) else export(read_named(beta, "beta"))
     if hasattr(number, "free_symbols"):
         raise InvalidInput(
             f'beta must be a number, not {brief(beta)}; for a chain in q = exp(2 beta), pass q="q"'
         )
-    return IsingModel(couplings, read_named(exp(2 * number / scale), "exp(2 beta)"))
+    return _Model(couplings, read_named(exp(2 * number / scale), "exp(2 beta)"))
 
 
 def ising_glauber(
@@ -121,7 +121,7 @@ def ising_glauber(
     >>> em.mixing_time(em.families.ising_glauber(nx.cycle_graph(4), beta=em.log(2) / 2))
     9
     """
-    return read_ising_model(graph, beta, q, weight).chain(_glauber_flip)
+    return _read_model(graph, beta, q, weight).chain(_glauber_flip)
 
 
 def ising_metropolis(
@@ -134,7 +134,7 @@ def ising_metropolis(
     >>> print(em.families.ising_metropolis(nx.path_graph(2), q=3)[(1, 1), (1, -1)])
     1/6
     """
-    return read_ising_model(graph, beta, q, weight).chain(_metropolis_flip)
+    return _read_model(graph, beta, q, weight).chain(_metropolis_flip)
 
 
 def ising_gibbs(
@@ -148,7 +148,7 @@ def ising_gibbs(
     >>> print(em.families.ising_gibbs(nx.path_graph(2), q=3)[1, 1])
     3/8
     """
-    model = read_ising_model(graph, beta, q, weight)
+    model = _read_model(graph, beta, q, weight)
     states = model.states()
     edges = [(v, w, c) for v, row in enumerate(model.couplings) for w, c in row.items() if v < w]
     return power_law(states, model.q, [sum(c for v, w, c in edges if s[v] == s[w]) for s in states])

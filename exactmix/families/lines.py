@@ -28,7 +28,7 @@ __all__ = [
 _HALF = Fraction(1, 2)
 
 
-def line_chain(up: Sequence[Scalar], down: Sequence[Scalar]) -> Chain:
+def _line_chain(up: Sequence[Scalar], down: Sequence[Scalar]) -> Chain:
     """Move from k to k + 1 with probability up[k], back with down[k], and otherwise hold."""
     rows = []
     for k, (rise, fall) in enumerate(zip([*up, fmpq(0)], [fmpq(0), *down])):
@@ -64,7 +64,7 @@ def birth_and_death(up: Iterable[object], down: Iterable[object]) -> Chain:
             "each needs one for every edge between k and k + 1"
         )
     _read_length(len(rises), "birth_and_death", 0)
-    return line_chain(
+    return _line_chain(
         [read_probability(p, f"up[{k}]") for k, p in enumerate(rises)],
         [read_probability(p, f"down[{k}]") for k, p in enumerate(falls)],
     )
@@ -78,7 +78,7 @@ def two_state(p: object = "p", q: object = "q") -> Chain:
     >>> print(em.stationary(em.families.two_state("0.95", "0.7"))[0])
     14/33
     """
-    return line_chain([read_probability(p, "p")], [read_probability(q, "q")])
+    return _line_chain([read_probability(p, "p")], [read_probability(q, "q")])
 
 
 def gamblers_ruin(n: int, p: object = _HALF) -> Chain:
@@ -88,7 +88,7 @@ def gamblers_ruin(n: int, p: object = _HALF) -> Chain:
     21
     """
     n, rise = _read_length(n, "gamblers_ruin"), read_probability(p, "p")
-    return line_chain([fmpq(0)] + [rise] * (n - 1), [1 - rise] * (n - 1) + [fmpq(0)])
+    return _line_chain([fmpq(0)] + [rise] * (n - 1), [1 - rise] * (n - 1) + [fmpq(0)])
 
 
 def segment(n: int, p: object = _HALF) -> Chain:
@@ -98,7 +98,7 @@ def segment(n: int, p: object = _HALF) -> Chain:
     1/7 2/7 4/7
     """
     n, rise = _read_length(n, "segment", 0), read_probability(p, "p")
-    return line_chain([rise] * n, [1 - rise] * n)
+    return _line_chain([rise] * n, [1 - rise] * n)
 
 
 def reflecting_segment(n: int, p: object = _HALF) -> Chain:
@@ -111,8 +111,8 @@ def reflecting_segment(n: int, p: object = _HALF) -> Chain:
     """
     n, rise = _read_length(n, "reflecting_segment", 0), read_probability(p, "p")
     if n == 0:
-        return line_chain([], [])
-    return line_chain([fmpq(1)] + [rise] * (n - 1), [1 - rise] * (n - 1) + [fmpq(1)])
+        return _line_chain([], [])
+    return _line_chain([fmpq(1)] + [rise] * (n - 1), [1 - rise] * (n - 1) + [fmpq(1)])
 
 
 def path(n: int) -> Chain:
@@ -131,12 +131,12 @@ def coupon_collector(n: int) -> Chain:
     147/10
     """
     n = _read_length(n, "coupon_collector")
-    return line_chain([fmpq(n - k, n) for k in range(n)], [fmpq(0)] * n)
+    return _line_chain([fmpq(n - k, n) for k in range(n)], [fmpq(0)] * n)
 
 
 def _urn(balls: int, choices: int) -> Chain:
     leaving = [fmpq(k + 1, choices) for k in range(balls)]
-    return line_chain(leaving[::-1], leaving)
+    return _line_chain(leaving[::-1], leaving)
 
 
 def ehrenfest(n: int) -> Chain:

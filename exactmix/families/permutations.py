@@ -9,12 +9,13 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.arguments import read_positive, read_sequence, require_listing
-from exactmix.analyses.building import chain_of_moves
+from exactmix.analyses.building import acceptances, chain_of_moves
 from exactmix.chain.core import Chain
 from exactmix.errors import InvalidInput, brief
 from exactmix.families.cycle_types import cycle_types, transposed_types
+from exactmix.families.decks import swapped
 from exactmix.numbers.reading import read_count
-from exactmix.numbers.scalars import Scalar, sign
+from exactmix.numbers.scalars import Scalar
 
 __all__ = ["cycle_type_metropolis", "permutation_metropolis"]
 
@@ -24,11 +25,9 @@ _SPLIT, _MERGE = 0, 1
 
 def _transposition_chances(n: int, theta: object) -> tuple[Scalar, Scalar]:
     """The chance to propose and accept a given transposition that splits a cycle, or merges two."""
-    ratio = read_positive(theta, "theta")
+    merge, split = acceptances(read_positive(theta, "theta"))
     proposal = fmpq(1, max(math.comb(n, 2), 1))
-    if sign(ratio - 1) == 1:
-        return proposal / ratio, proposal
-    return proposal, proposal * ratio
+    return proposal * split, proposal * merge
 
 
 def _cycle_of_each_point(permutation: Sequence[int]) -> list[int]:
@@ -67,9 +66,7 @@ def permutation_metropolis(
     def moves(state: Ints) -> Iterator[tuple[Ints, int]]:
         cycles = _cycle_of_each_point([inverse[value] for value in state])
         for i, j in pairs:
-            swapped = list(state)
-            swapped[i], swapped[j] = state[j], state[i]
-            yield tuple(swapped), _SPLIT if cycles[i] == cycles[j] else _MERGE
+            yield swapped(state, i, j), _SPLIT if cycles[i] == cycles[j] else _MERGE
 
     return chain_of_moves(tuple(itertools.permutations(range(n))), moves, chances.__getitem__)
 

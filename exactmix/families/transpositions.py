@@ -12,15 +12,9 @@ from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Draw, Lumping
 from exactmix.chain.space import State
 from exactmix.families.cycle_types import Partition, cycle_types, transposed_types
-from exactmix.families.decks import Deck, Shuffle, moved_to
+from exactmix.families.decks import Deck, Shuffle, moved_to, swapped
 
 __all__ = ["adjacent_transpositions", "random_transpositions"]
-
-
-def _swapped(deck: Deck, i: int, j: int) -> Deck:
-    cards = list(deck)
-    cards[i], cards[j] = cards[j], cards[i]
-    return tuple(cards)
 
 
 def _cycle_type(start: Deck, deck: Deck) -> Partition:
@@ -46,10 +40,10 @@ class _RandomTranspositions(Shuffle):
     is_reversible = True
 
     def outcomes(self, deck: Deck) -> list[Deck]:
-        return [_swapped(deck, i, j) for i in range(self.n) for j in range(self.n)]
+        return [swapped(deck, i, j) for i in range(self.n) for j in range(self.n)]
 
     def sample(self, state: State, draw: Draw) -> Deck:
-        return _swapped(state, draw(range(self.n)), draw(range(self.n)))
+        return swapped(state, draw(range(self.n)), draw(range(self.n)))
 
     def _step_of_cycles(self, cycles: Partition) -> Iterator[tuple[Partition, fmpq]]:
         yield cycles, fmpq(1, self.n)
@@ -73,7 +67,7 @@ class _AdjacentTranspositions(Shuffle):
     is_reversible = True
 
     def outcomes(self, deck: Deck) -> list[Deck]:
-        return [_swapped(deck, i, i + 1) for i in range(self.n - 1)] or [deck]
+        return [swapped(deck, i, i + 1) for i in range(self.n - 1)] or [deck]
 
 
 def random_transpositions(n: int) -> Chain:

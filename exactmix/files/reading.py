@@ -59,7 +59,7 @@ def read(
     """
     path = as_path(path)
     try:
-        chosen = choose_format(path, format)
+        chosen = _choose_format(path, format)
         for option, is_given, formats in (
             (COUNTS, counts, (*_MATRICES, "tra", "drn")),
             (COLUMNS, columns, _MATRICES),
@@ -76,7 +76,7 @@ def read(
         raise type(error)(f"{path.name}: {error}") from None
 
 
-def choose_format(path: Path, format: str | None) -> str:
+def _choose_format(path: Path, format: str | None) -> str:
     """Return the format that is named, or else the one that the suffix stands for."""
     choices = ", ".join(SUFFIXES)
     if format is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from exactmix.analyses.arguments import read_chains, read_shares, require_listing
-from exactmix.analyses.building import summed
+from exactmix.analyses.building import summed, with_value
 from exactmix.analyses.declared.products import Copies, Tensor, moves, simultaneous_moves
 from exactmix.analyses.structure import is_irreducible, is_regular
 from exactmix.chain.core import Chain
@@ -25,7 +25,7 @@ def _one_coordinate_step(
     """Yield the steps of `product_chain` from a state. Those that hold add up."""
     for k, (chain, share) in enumerate(zip(chains, shares)):
         for y, probability in moves(chain, state[k]).items():
-            yield (*state[:k], y, *state[k + 1 :]), share * probability
+            yield with_value(state, k, y), share * probability
 
 
 def _listed(chains: Sequence[Chain], steps: int, step: Any) -> Chain:

@@ -12,9 +12,9 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.building import summed
-from exactmix.analyses.coupling.markovian import Law, rows_by_state
+from exactmix.analyses.coupling.markovian import rows_by_state
 from exactmix.analyses.coupling.stopping_rules import STOP, StoppingRule
-from exactmix.analyses.coupling.transport import split_overlap
+from exactmix.analyses.coupling.transport import Law, split_overlap
 from exactmix.analyses.long_run import stationary
 from exactmix.chain.core import Chain, require_values
 from exactmix.chain.results import Vector

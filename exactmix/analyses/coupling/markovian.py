@@ -10,8 +10,8 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.arguments import read_list
-from exactmix.analyses.building import summed
-from exactmix.analyses.coupling.transport import maximal_overlap
+from exactmix.analyses.building import summed, with_value
+from exactmix.analyses.coupling.transport import Law, maximal_overlap
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.rules import explore, next_states
 from exactmix.chain.space import State
@@ -28,7 +28,6 @@ __all__ = [
 ]
 
 Pair = tuple[State, State]
-Law = Mapping[State, Scalar]
 Moves = Iterable[tuple[Pair, Any]]
 
 _SAMPLED_ROWS = 24
@@ -189,11 +188,6 @@ def single_site_coupling(chain: Chain, *, pairs: Any = None) -> Chain:
                 yield (with_value(x, site, a), with_value(y, site, b)), p
 
     return markovian_coupling(chain, step, pairs=pairs)
-
-
-def with_value(x: tuple[Any, ...], site: int, value: Any) -> tuple[Any, ...]:
-    """Return the tuple with one coordinate replaced."""
-    return (*x[:site], value, *x[site + 1 :])
 
 
 def _site_updates(x: tuple[Any, ...], row: Law) -> list[dict[Any, Scalar]]:

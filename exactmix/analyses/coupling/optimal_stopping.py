@@ -106,9 +106,8 @@ class OptimalStoppingRule:
         )
         dense = chain.matrix.to_fmpq_mat()
         denominator = fmpq_poly((dense * dense).charpoly().coeffs()[::-1])
-        return _Densities(chain, self._start, 0, denominator), _Densities(
-            chain, self._start, 1, denominator
-        )
+        even, odd = (_Densities(chain, self._start, parity, denominator) for parity in (0, 1))
+        return even, odd
 
     def __reduce__(self) -> tuple[Any, ...]:
         start = {self._chain.states[i]: p for i, p in self._start.items()}
