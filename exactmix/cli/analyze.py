@@ -60,7 +60,8 @@ def analyze(
     from exactmix.tables.survey_text import survey_document, survey_json
 
     kind = common.output_format(Format, format, output)
-    loaded = common.load_chain(chain, lazy, counts, columns, file_format, sheet, encoding, values)
+    file = common.FileOptions(counts, columns, file_format, sheet, encoding)
+    loaded = common.load_chain(chain, lazy, values, file)
     targets = dict.fromkeys(x for text in target or () for x in parse_states(loaded, text, {}))
     survey = Survey(
         loaded,

@@ -111,16 +111,15 @@ def check(
     from exactmix.verification.workers import available_cores
 
     kind = common.output_format(Format, format, output)
+    file = common.FileOptions(counts, columns, file_format, sheet, encoding)
     sources = [*filter(is_file_name, patterns or []), *filter(None, [module])]
     if len(sources) > 1:
         raise InvalidInput("give one file or module of statements at a time")
     instance = None
     if chain is not None:
-        loaded = common.load_chain(
-            chain, lazy, counts, columns, file_format, sheet, encoding, values
-        )
+        loaded = common.load_chain(chain, lazy, values, file)
         instance = Instance(loaded, f"lazy {chain}" if lazy else chain)
-    elif lazy or counts or columns or file_format or sheet or encoding or values:
+    elif lazy or values or any(file):
         raise InvalidInput("--lazy, --set and the file options need a chain: give one with --chain")
 
     run = Run(sources[0] if sources else BUILT_IN, effort.value, instance, seconds)

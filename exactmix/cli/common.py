@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -21,6 +21,10 @@ from exactmix.formatting.saving import replace_file, require_writable
 FORMAT_HELP = "By default text, or the suffix of --output."
 _SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html"}
 _CLOSED_PIPE = 141
+_GRAPHS = tuple(
+    f"{name}_graph"
+    for name in ("cycle", "path", "complete", "star", "wheel", "ladder", "grid_2d", "petersen")
+)
 CHAIN_HELP = "A file, or a family such as cycle:7 or gamblers-ruin:10,1/3."
 
 
@@ -96,13 +100,7 @@ def _graph(text: str) -> Any:
         ) from None
 
 
-_GRAPHS = tuple(
-    f"{name}_graph"
-    for name in ("cycle", "path", "complete", "star", "wheel", "ladder", "grid_2d", "petersen")
-)
-
-
-def family(spec: str) -> Callable[..., "em.Chain"]:
+def _family(spec: str) -> Callable[..., "em.Chain"]:
     """Return the family in a spec such as `gamblers-ruin:10,1/3` or `cycle:p=1/3`.
 
     Arguments given to the returned function come before those in the spec.
@@ -145,27 +143,26 @@ def family(spec: str) -> Callable[..., "em.Chain"]:
     return member
 
 
-def load_chain(
-    spec: str,
-    lazy: bool = False,
-    counts: bool = False,
-    columns: bool = False,
-    file_format: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    values: list[str] | None = None,
-) -> "em.Chain":
+class FileOptions(NamedTuple):
+    """The options that say how to read a file."""
+
+    counts: bool
+    columns: bool
+    format: str | None
+    sheet: str | None
+    encoding: str | None
+
+
+def load_chain(spec: str, lazy: bool, values: list[str] | None, file: FileOptions) -> "em.Chain":
     """Return the chain that a CHAIN argument names."""
     looks_like_family = re.fullmatch(r"[\w-]{2,}(:.*)?", spec) is not None
     if os.path.isfile(spec) or not looks_like_family:
-        options: dict[str, Any] = {"counts": counts, "columns": columns, "sheet": sheet}
-        if encoding is not None:
-            options["encoding"] = encoding
-        chain = em.read(Path(spec), format=file_format, **options)
-    elif counts or columns or file_format or sheet or encoding:
+        options = {name: value for name, value in file._asdict().items() if value is not None}
+        chain = em.read(Path(spec), **options)
+    elif any(file):
         raise InvalidInput(f"there is no file {brief(spec)} for the file options to apply to")
     else:
-        chain = family(spec)()
+        chain = _family(spec)()
     return _adjusted(chain, lazy, values)
 
 
@@ -178,17 +175,21 @@ def _adjusted(chain: "em.Chain", lazy: bool, values: list[str] | None) -> "em.Ch
     return em.lazy(chain) if lazy else chain
 
 
-def load_family(spec: str, lazy: bool, values: list[str] | None) -> Callable[[Any], "em.Chain"]:
+def load_family(
+    spec: str, lazy: bool, values: list[str] | None, file: FileOptions
+) -> Callable[[Any], "em.Chain"]:
     """Return a family as a function of n: its first argument, or wherever the spec says `n`."""
     if os.path.isfile(spec):
         raise InvalidInput(f"--n needs a family, and {brief(spec)} is a file with one chain")
-    build = family(spec)
+    if any(file):
+        raise InvalidInput("the file options do not apply to a family")
+    build = _family(spec)
     name, _, listed = spec.partition(":")
     placeholder = re.compile(r"\bn\b(?!\s*=)")
 
     def member(n: Any) -> "em.Chain":
         if placeholder.search(listed):
-            chain = family(f"{name}:{placeholder.sub(str(n), listed)}")()
+            chain = _family(f"{name}:{placeholder.sub(str(n), listed)}")()
         else:
             chain = build(n)
         return _adjusted(chain, lazy, values)
@@ -239,7 +240,7 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def progress() -> Any:
+def _progress() -> Any:
     """Return a Rich progress display on standard error, silent unless that is a terminal."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -259,7 +260,7 @@ def progress() -> Any:
 @contextmanager
 def progress_bar(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Give a function that shows how many items are done."""
-    bar = progress()
+    bar = _progress()
     # A thread that redraws the bar would be running when the workers are forked.
     bar.live.auto_refresh = False
     drawn = 0.0

@@ -66,6 +66,7 @@ def plot(
     from exactmix.tables.arguments import parse_state
 
     suffix = common.output_format(Format, format, output, strict=True)
+    file = common.FileOptions(counts, columns, file_format, sheet, encoding)
     given = {"n": n, "horizon": horizon, "start": start, "log": log, "digits": digits}
     options: dict[str, Any] = {name: value for name, value in given.items() if value}
     if metric != "tv":
@@ -77,13 +78,11 @@ def plot(
     if kind is Kind.cutoff:
         if n is None:
             raise InvalidInput("a cutoff plot needs the sizes, as in --n 8,32,128")
-        subject = common.load_family(chain, lazy, values)
+        subject = common.load_family(chain, lazy, values, file)
         if start is not None:
             options["start"] = lambda size: parse_state(subject(size), start, {"n": size})
     else:
-        subject = common.load_chain(
-            chain, lazy, counts, columns, file_format, sheet, encoding, values
-        )
+        subject = common.load_chain(chain, lazy, values, file)
         if start is not None:
             options["start"] = parse_state(subject, start, {})
     with common.progress_bar("drawing", None):

@@ -74,17 +74,14 @@ def table(
     from exactmix.tables.arguments import read_range
 
     kind = common.output_format(Format, format, output)
+    file = common.FileOptions(counts, columns, file_format, sheet, encoding)
     if guess and n is None and t is None:
         raise InvalidInput("--guess needs a column over --n or --t")
     subject: Any
     if n is None:
-        subject = common.load_chain(
-            source, lazy, counts, columns, file_format, sheet, encoding, values
-        )
-    elif counts or columns or file_format or sheet or encoding:
-        raise InvalidInput("the file options do not apply to a family")
+        subject = common.load_chain(source, lazy, values, file)
     else:
-        subject = common.load_family(source, lazy, values)
+        subject = common.load_family(source, lazy, values, file)
     cells = len(quantity)
     for name, span in (("n", n), ("t", t)):
         cells *= 1 if span is None else len(read_range(span, name))
