@@ -39,10 +39,10 @@ def ours(rows: dict[int, dict[int, str]]) -> Run:
     from sympy.core.cache import clear_cache
 
     import exactmix as em
-    from exactmix.numbers.symbolic.polynomial_forms import _monomial
+    from exactmix.numbers.symbolic.polynomial_forms import monomial_to_sympy
 
     clear_cache()
-    _monomial.cache_clear()
+    monomial_to_sympy.cache_clear()
     chain = em.Chain(rows)
     return lambda: AtPoint(em.hitting_time(chain, START, [0, len(rows) - 1]))
 

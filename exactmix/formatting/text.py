@@ -1,6 +1,5 @@
 """Numbers as plain text and as LaTeX."""
 
-import math
 import numbers
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -12,7 +11,7 @@ from exactmix.errors import InvalidInput, TooLarge, Undecided, brief
 from exactmix.numbers import decimals
 from exactmix.numbers.algebraic.number import Algebraic, join_parts
 from exactmix.numbers.reading import exact
-from exactmix.numbers.reals.real import ExactNumber, value_of
+from exactmix.numbers.reals.real import ExactNumber, is_infinite, value_of
 from exactmix.numbers.reals.text import decimal_latex, rational_latex, shortened_integer
 
 __all__ = ["format", "latex", "shorten"]
@@ -71,7 +70,7 @@ def _write(x: Any, digits: int | None, most: int | None, *, as_latex: bool) -> s
         )
     if digits is not None:
         decimals.require_digits(digits)
-    if isinstance(x, float) and math.isinf(x):
+    if is_infinite(x):
         return "-" * (x < 0) + (r"\infty" if as_latex else "inf")
     if isinstance(x, numbers.Integral):
         return str(x) if isinstance(x, bool) else rational(Fraction(int(x)))

@@ -3,7 +3,7 @@
 import math
 import numbers
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -111,14 +111,21 @@ def from_fmpq(value: fmpq) -> Rational:
     return coprime(int(value.p), int(value.q))
 
 
-def to_fmpq(value: Fraction | int) -> fmpq:
-    """Convert a `Fraction` or an int to FLINT's rational."""
+def to_fmpq(value: Fraction | numbers.Rational | int) -> fmpq:
+    """Convert a `Fraction`, an int or another library's rational to FLINT's rational."""
     return fmpq(int(value.numerator), int(value.denominator))
 
 
 def ratio(numerator: int | fmpz, denominator: int | fmpz = 1) -> Rational:
     """Return the quotient of two integers, in lowest terms."""
     return from_fmpq(fmpq(numerator, denominator))
+
+
+def integers_over(values: Collection[Any]) -> tuple[list[int], int]:
+    """Write short rationals as Python ints over their least common denominator."""
+    bottoms = [int(value.denominator) for value in values]
+    denominator = math.lcm(*set(bottoms))
+    return [int(v.numerator) * (denominator // q) for v, q in zip(values, bottoms)], denominator
 
 
 def comparable(number: Any) -> Any:

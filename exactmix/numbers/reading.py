@@ -96,7 +96,7 @@ def read_scalar(value: Any, weight: bool = False) -> Scalar:
     if isinstance(value, float):
         return _read_float(repr(float(value)), weight)
     if isinstance(value, numbers.Rational):
-        return fmpq(int(value.numerator), int(value.denominator))
+        return to_fmpq(value)
     if isinstance(value, Decimal):
         return read_decimal(value)
     if isinstance(value, Real):

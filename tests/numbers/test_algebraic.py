@@ -10,8 +10,10 @@ import sympy
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 import exactmix as em
-from exactmix.numbers.algebraic.number import evaluate_at, minimal_polynomial, polynomial_roots
+from exactmix.numbers.algebraic.number import evaluate_at, polynomial_roots
+from exactmix.numbers.algebraic.polynomials import minimal_polynomial_of
 from exactmix.numbers.reals.closed_forms import from_sympy_number
+from exactmix.numbers.reals.real import value_of
 
 F = Fraction
 x = sympy.Symbol("x")
@@ -83,7 +85,8 @@ def test_complex_arithmetic():
 )
 def test_minimal_polynomials_agree_with_sympy(expression):
     expected = sympy.minimal_polynomial(expression, x, polys=True).all_coeffs()[::-1]
-    assert minimal_polynomial(from_sympy_number(expression)).coeffs() == list(map(int, expected))
+    found = minimal_polynomial_of(value_of(from_sympy_number(expression)))
+    assert found.coeffs() == list(map(int, expected))
 
 
 def forms(chain):

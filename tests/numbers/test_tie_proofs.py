@@ -10,7 +10,8 @@ import sympy
 from flint import fmpz_poly
 
 import exactmix as em
-from exactmix.numbers.algebraic.number import minimal_polynomial, polynomial_roots
+from exactmix.numbers.algebraic.number import polynomial_roots
+from exactmix.numbers.algebraic.polynomials import minimal_polynomial_of
 from exactmix.numbers.algebraic.terms import Reduction, degree_bound, size_of
 from exactmix.numbers.balls import precision
 from exactmix.numbers.reals import arithmetic
@@ -46,7 +47,7 @@ def check_algebraic(seed):
     size = size_of(Reduction().term(x.node))
     if degree_bound(size.field) > 40:
         return
-    f = minimal_polynomial(x)
+    f = minimal_polynomial_of(x.node)
     assert f.degree() <= degree_bound(size.field)
     with precision(2000):
         assert f(enclose(x.node, 2000)).contains(0)

@@ -7,7 +7,6 @@ from typing import Any
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from exactmix import budget
-from exactmix.errors import InvalidInput, brief
 from exactmix.numbers import decimals
 from exactmix.numbers.algebraic.patterns import irreducible_roots
 from exactmix.numbers.algebraic.roots import Guesses
@@ -121,14 +120,3 @@ def evaluate_at(polynomial: fmpq_poly, number: Any) -> Any:
     """Return the value of a polynomial at an exact number."""
     coefficients: list[fmpq] = fmpq_poly(polynomial).coeffs()
     return publish(arithmetic.polynomial(coefficients, value_of(number)))
-
-
-def minimal_polynomial(number: Any) -> fmpz_poly:
-    """Return the primitive irreducible polynomial, with a positive lead, that has this root."""
-    from exactmix.numbers.algebraic.polynomials import minimal_polynomial_of
-    from exactmix.numbers.reals.identities import algebraic_value
-
-    value = algebraic_value(value_of(number))
-    if value is None:
-        raise InvalidInput(f"{brief(number)} is not known to be algebraic")
-    return minimal_polynomial_of(value)

@@ -192,10 +192,4 @@ def _annihilator(node: Node, polynomials: list[fmpq_poly]) -> fmpq_poly:
 def _factor_at(polynomial: fmpq_poly, node: Node) -> fmpz_poly:
     """Return the irreducible factor that vanishes at the node."""
     factors = [_primitive(factor) for factor, _ in polynomial.factor()[1]]
-    ladder = decisions.rungs(node)
-    while len(factors) > 1:
-        bits = next(ladder)
-        with precision(bits):
-            point = enclose(node, bits)
-            factors = [each for each in factors if not decisions.excludes_zero(each(point))]
-    return factors[0]
+    return decisions.single_out(factors, node, lambda factor, ball, _: factor(ball))

@@ -12,7 +12,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeGuard
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
@@ -323,7 +323,7 @@ def chosen_operands(node: Node) -> Sequence[Node]:
     """Return the operands that the exact value of a node depends on."""
     if node.op != "max":
         return exact_operands(node)
-    return [reduce(lambda x, y: x if decisions.compare(x, y) >= 0 else y, node.args)]
+    return [decisions.first_largest(node.args)]
 
 
 def _weighted_element(is_sum: bool, term: Term, weight: fmpq) -> list[Element]:

@@ -18,7 +18,7 @@ from exactmix.numbers.algebraic.patterns import irreducible_roots
 from exactmix.numbers.algebraic.polynomials import as_rational, minimal_polynomial_of
 from exactmix.numbers.algebraic.roots import Conjugates, Root, conjugates
 from exactmix.numbers.algebraic.terms import chosen_operands
-from exactmix.numbers.rational import ratio
+from exactmix.numbers.rational import from_fmpq, ratio
 from exactmix.numbers.reals import arithmetic, decisions, elementary
 from exactmix.numbers.reals.nodes import Node, Value, as_node, enclose, fold
 from exactmix.numbers.reals.real import Real, maximum, minimum, publish
@@ -128,16 +128,11 @@ def _has_root(node: Node) -> bool:
 
 
 def _matching(roots: list[Value], node: Node) -> Node:
-    ladder = decisions.rungs(node)
-    while len(roots) > 1:
-        bits = next(ladder)
-        ball = enclose(node, bits)
-        roots = [each for each in roots if not decisions.excludes_zero(enclose(each, bits) - ball)]
-    return as_node(roots[0])
+    return as_node(decisions.single_out(roots, node, lambda x, ball, bits: enclose(x, bits) - ball))
 
 
 def _rational(value: fmpq) -> Any:
-    return sympy.Rational(int(value.p), int(value.q))
+    return from_fmpq(value).to_sympy()
 
 
 def _translate(node: Node, parts: list[Any]) -> Any:

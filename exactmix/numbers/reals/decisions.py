@@ -1,8 +1,9 @@
 """Certain answers about expressions: balls first, and exact algebra only for a suspected tie."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from functools import reduce
+from typing import Any, TypeVar
 
 from flint import arb, fmpq, fmpz
 
@@ -11,6 +12,8 @@ from exactmix.errors import TooLarge, Undecided
 from exactmix.numbers.balls import precision
 from exactmix.numbers.reals.arithmetic import split_affine, subtract
 from exactmix.numbers.reals.nodes import Node, Value, as_node, enclose, identical
+
+T = TypeVar("T")
 
 # Balls that still overlap at this precision are suspected of a tie.
 TIE_BITS = 200
@@ -122,6 +125,22 @@ def rough_order(first: Value, second: Value) -> int:
 def compare(first: Value, second: Value) -> int:
     """Return the sign of first - second."""
     return rough_order(first, second) or sign(subtract(first, second))
+
+
+def first_largest(nodes: Iterable[Node]) -> Node:
+    """Return the first of the real expressions that have the largest value."""
+    return reduce(lambda x, y: x if compare(x, y) >= 0 else y, nodes)
+
+
+def single_out(candidates: list[T], node: Node, residual: Callable[[T, Any, int], Any]) -> T:
+    """Return the one candidate for which `residual(candidate, ball of the node, bits)` is zero."""
+    ladder = rungs(node)
+    while len(candidates) > 1:
+        bits = next(ladder)
+        with precision(bits):
+            ball = enclose(node, bits)
+            candidates = [x for x in candidates if not excludes_zero(residual(x, ball, bits))]
+    return candidates[0]
 
 
 def floor(value: Value) -> tuple[fmpz, bool]:

@@ -1,6 +1,5 @@
 """Square roots, logarithms, exponentials and trigonometric functions of exact numbers."""
 
-import math
 from typing import Any
 
 from flint import fmpq
@@ -9,7 +8,15 @@ from exactmix.errors import InvalidInput, brief
 from exactmix.numbers.reals import arithmetic, decisions
 from exactmix.numbers.reals.arithmetic import HALF, ONE, ZERO
 from exactmix.numbers.reals.nodes import Node, Value, as_node
-from exactmix.numbers.reals.real import Real, publish, raise_to, real_value_of, value_of
+from exactmix.numbers.reals.real import (
+    Real,
+    is_infinite,
+    publish,
+    publish_source,
+    raise_to,
+    real_value_of,
+    value_of,
+)
 
 __all__ = ["PI", "cos", "exp", "log", "normal_cdf", "sin", "sqrt", "tanh"]
 
@@ -27,17 +34,13 @@ def _read(number: Any) -> Value:
     return real_value_of(value)
 
 
-def _is_infinity(number: Any) -> bool:
-    return isinstance(number, float) and number == math.inf
-
-
 def sqrt(x: Any) -> Any:
     """Return the square root of a number that is not negative.
 
     >>> em.sqrt(2), em.sqrt("9/4")
     (Real(sqrt(2) = 1.414213562...), Fraction(3, 2))
     """
-    return x if _is_infinity(x) else publish(raise_to(_read(x), HALF))
+    return x if is_infinite(x) and x > 0 else publish(raise_to(_read(x), HALF))
 
 
 def _logarithm(value: Value) -> Value:
@@ -54,7 +57,7 @@ def log(x: Any, base: Any = None) -> Any:
     >>> em.log(4) == 2 * em.log(2), em.log(8, 2)
     (True, Fraction(3, 1))
     """
-    natural = x if _is_infinity(x) else publish(_logarithm(_read(x)))
+    natural = x if is_infinite(x) and x > 0 else publish(_logarithm(_read(x)))
     if base is None:
         return natural
     if _read(base) == ONE:
@@ -79,7 +82,7 @@ def exp(x: Any) -> Any:
     >>> em.exp(1), em.exp(-3 * em.log(2))
     (Real(exp(1) = 2.718281828...), Fraction(1, 8))
     """
-    if isinstance(x, float) and math.isinf(x):
+    if is_infinite(x):
         return x if x > 0 else publish(ZERO)
     return publish(_exponential(_read(x)))
 
@@ -89,8 +92,7 @@ def power(base: Any, exponent: Any) -> Any:
     x, y = value_of(base), real_value_of(exponent)
     if not isinstance(y, Node):
         if y.q == 1 and abs(y) < 1000 and getattr(base, "source", None) is not None:
-            result = base.source ** int(y.p)
-            return publish(result) if isinstance(result, fmpq) else result.export()
+            return publish_source(base.source ** int(y.p))
         return publish(raise_to(x, y))
     if decisions.is_zero(x):
         return publish(raise_to(x, fmpq(decisions.sign(y))))
@@ -116,7 +118,7 @@ def normal_cdf(x: Any) -> Any:
     >>> em.format(em.normal_cdf(1), 6), em.normal_cdf(0)
     ('0.841345', Fraction(1, 2))
     """
-    if isinstance(x, float) and math.isinf(x):
+    if is_infinite(x):
         return publish(ONE if x > 0 else ZERO)
     scaled = arithmetic.multiply(_read(x), raise_to(HALF, HALF))
     if not isinstance(scaled, Node) and not scaled:

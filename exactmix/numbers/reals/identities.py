@@ -280,10 +280,7 @@ class Expansion:
                 distinct.append(each)
         if self._opaque and len(distinct) > 1:
             return _variable(self._name(node, "max", node))
-        best = distinct[0]
-        for each in distinct[1:]:
-            best = each if decisions.compare(each, best) > 0 else best
-        return forms[node.args.index(best)]
+        return forms[node.args.index(decisions.first_largest(distinct))]
 
     def _logarithm(self, form: Form, operand: Node) -> Form:
         coefficient, monomial = self._factored(form, operand)

@@ -7,7 +7,7 @@ import numbers
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeGuard
 
 from flint import arb, fmpq, fmpz
 
@@ -35,7 +35,7 @@ def _operand(number: object) -> Value | None:
     if isinstance(number, int | fmpz | fmpq):
         return fmpq(number)
     if isinstance(number, Fraction | numbers.Rational):
-        return fmpq(int(number.numerator), int(number.denominator))
+        return to_fmpq(number)
     if isinstance(number, numbers.Complex) and not hasattr(number, "free_symbols"):
         raise FloatRefused(
             f"the float {brief(number)} cannot be mixed with an exact number; use a Fraction or "
@@ -70,7 +70,8 @@ def publish(value: Value) -> Any:
     return Real(value) if isinstance(value, Node) else from_fmpq(value)
 
 
-def _is_infinite(number: object) -> bool:
+def is_infinite(number: object) -> TypeGuard[float]:
+    """Say whether a value is `math.inf` or its negative, the only floats that count as exact."""
     return isinstance(number, float) and math.isinf(number)
 
 
@@ -102,7 +103,8 @@ def _sources(first: object, second: object) -> tuple[Any, Any] | None:
     return None if any(each is None or isinstance(each, Node) for each in (x, y)) else (x, y)
 
 
-def _export(source: Any) -> Any:
+def publish_source(source: Any) -> Any:
+    """Return the public form of a result of arithmetic on the `source` of a `Real`."""
     return from_fmpq(source) if isinstance(source, fmpq) else source.export()
 
 
@@ -110,19 +112,19 @@ def _operators(
     build: Callable[[Value, Value], Value], plain: Callable[[Any, Any], Any]
 ) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
     def forward(first: Any, second: Any) -> Any:
-        if _is_infinite(first) or _is_infinite(second):
+        if is_infinite(first) or is_infinite(second):
             return _with_infinity(plain, first, second)
         x, y = _operand(first), _operand(second)
         if x is None or y is None:
             return NotImplemented
         sources = _sources(first, second)
-        return _export(plain(*sources)) if sources else publish(build(x, y))
+        return publish_source(plain(*sources)) if sources else publish(build(x, y))
 
     return forward, lambda second, first: forward(first, second)
 
 
 def _with_infinity(plain: Callable[[Any, Any], Any], *operands: Any) -> Any:
-    result = plain(*(x if _is_infinite(x) else decisions.sign(real_value_of(x)) for x in operands))
+    result = plain(*(x if is_infinite(x) else decisions.sign(real_value_of(x)) for x in operands))
     if math.isnan(result):
         raise Undefined("zero times infinity has no value")
     return result or from_fmpq(arithmetic.ZERO)
@@ -159,7 +161,7 @@ class ExactNumber:
         return not decisions.is_zero(self.node)
 
     def __eq__(self, other: object) -> bool:
-        if _is_infinite(other):
+        if is_infinite(other):
             return False
         value = _operand(comparable(other))
         if value is None:
@@ -191,7 +193,7 @@ class ExactNumber:
         return f"{type(self).__name__}({description + ' = ' if description else ''}{self})"
 
     def to_sympy(self) -> Any:
-        """Return the closed form, or raise `Undefined` for a number that has none."""
+        """Return the closed form. A number that has none becomes a constant that `evalf` knows."""
         from exactmix.numbers.reals.closed_forms import closed_form
 
         return closed_form(self.node)
@@ -205,9 +207,9 @@ class ExactNumber:
         return notebook_latex(self)
 
 
-def _comparison(test: Callable[[int, int], bool]) -> Callable[[Real, Any], bool]:
+def _comparison(test: Callable[[float, float], bool]) -> Callable[[Real, Any], bool]:
     def method(self: Real, other: Any) -> bool:
-        if _is_infinite(other):
+        if is_infinite(other):
             return test(0, other)
         value = _operand(other := comparable(other))
         if value is None or (isinstance(value, Node) and value.complex):
@@ -328,7 +330,7 @@ class Real(ExactNumber):
         return self
 
     def to_sympy(self) -> Any:
-        """Return the closed form, or raise `Undefined` for a number that has none."""
+        """Return the closed form. A number that has none becomes a constant that `evalf` knows."""
         return super().to_sympy() if self.source is None else self.source.to_sympy()
 
     def to_mpmath(self, digits: int = 15) -> Any:
@@ -338,7 +340,7 @@ class Real(ExactNumber):
 
 def ball(number: Any, bits: int) -> arb:
     """Return a finite ball around an exact number, computed with at least this many bits."""
-    value = to_fmpq(number) if isinstance(number, Fraction) else value_of(number)
+    value = value_of(number)
     result = enclose(value, bits)
     higher = decisions.rungs(value)
     while not result.is_finite():
@@ -355,9 +357,9 @@ def maximum(values: Iterable[Any]) -> Any:
     given = budget.collect(values, "values")
     if not given:
         raise InvalidInput("an empty collection has no largest or smallest number")
-    finite = [each for each in given if not _is_infinite(each)]
-    if not finite or any(_is_infinite(each) and each > 0 for each in given):
-        return max(each for each in given if _is_infinite(each))
+    finite = [each for each in given if not is_infinite(each)]
+    if not finite or any(is_infinite(each) and each > 0 for each in given):
+        return max(each for each in given if is_infinite(each))
     reals = [each for each in finite if isinstance(each, Real)]
     rationals: list[fmpq] = [real_value_of(each) for each in finite if not isinstance(each, Real)]
     candidates: dict[Value, Any] = {each.node: each for each in reals}
@@ -380,7 +382,7 @@ def minimum(values: Iterable[Any]) -> Any:
     True
     """
     given = budget.collect(values, "values")
-    return -maximum([-(each if _is_infinite(each) else _checked(each)) for each in given])
+    return -maximum([-(each if is_infinite(each) else _checked(each)) for each in given])
 
 
 def _checked(number: Any) -> Any:

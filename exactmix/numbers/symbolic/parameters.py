@@ -13,9 +13,10 @@ from functools import lru_cache
 from math import gcd, lcm
 from typing import Any, Literal
 
-from flint import arb, fmpq, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
+from flint import arb, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 
 from exactmix.errors import TooLarge
+from exactmix.numbers.rational import to_fmpq
 
 # exp(a) and exp(b) become powers of exp(gcd(a, b)), and FLINT's gcd is dense in the degree.
 MAX_INFLATION = 10**6
@@ -46,7 +47,7 @@ class Parameter:
         return self.name, *degrees
 
     def ball(self) -> arb:
-        argument = arb(fmpq(self.argument.numerator, self.argument.denominator))
+        argument = arb(to_fmpq(self.argument))
         return arb.pi() ** argument if self.kind == "pi" else getattr(argument, self.kind)()
 
     def to_sympy(self) -> Any:

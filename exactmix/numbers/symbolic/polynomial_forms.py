@@ -24,7 +24,7 @@ def polynomial_to_sympy(ring: Ring, polynomial: fmpz_mpoly) -> Any:
     """Return the expanded polynomial, in sympy's canonical form."""
     import sympy
 
-    pairs = [(int(c), _monomial(ring, powers)) for powers, c in polynomial.terms()]
+    pairs = [(int(c), monomial_to_sympy(ring, powers)) for powers, c in polynomial.terms()]
     if any(each.kind != "free" for each in ring.parameters):
         return sympy.Add(*(coefficient * monomial for coefficient, monomial in pairs))
     # Distinct monomials in symbols cannot combine, and sympy is slow to find that out.
@@ -38,7 +38,8 @@ def polynomial_to_sympy(ring: Ring, polynomial: fmpz_mpoly) -> Any:
 
 
 @lru_cache(maxsize=1 << 14)
-def _monomial(ring: Ring, powers: tuple[int, ...]) -> Any:
+def monomial_to_sympy(ring: Ring, powers: tuple[int, ...]) -> Any:
+    """Return the product of the generators to these powers."""
     import sympy
 
     return sympy.Mul(*(x.to_sympy() ** int(k) for x, k in zip(ring.parameters, powers) if k))
