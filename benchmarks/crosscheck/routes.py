@@ -11,7 +11,7 @@ from exactmix.analyses.mixing.bounds import BallBounds, DeviationBounds, FloatBo
 from exactmix.analyses.mixing.listed import ListedCurve
 from exactmix.analyses.spectral import blocks as spectrum_blocks
 from exactmix.linalg import sparse
-from exactmix.linalg.eigen.enclosures import BalancedSpectrum, _FloatSpectrum
+from exactmix.linalg.eigen.enclosures import BalancedSpectrum, FloatSpectrum
 from exactmix.linalg.solving import large as large_solver, lifting_floats, principal_systems, solver
 from exactmix.linalg.solving.lifting import Stalled
 
@@ -67,7 +67,7 @@ METHODS = {
     "mixing: balls": [(BallBounds, "bounds")],
     "mixing: symmetries": [(mixing_listed, "representatives")],
     "spectrum: float enclosure": [(BalancedSpectrum, "enclose")],
-    "spectrum: refined enclosure": [(_FloatSpectrum, "_refine")],
+    "spectrum: refined enclosure": [(FloatSpectrum, "_refine")],
 }
 
 

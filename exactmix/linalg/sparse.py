@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactmix import budget
+from exactmix.numbers.rational import integers_over
 from exactmix.numbers.scalars import Scalar
 from exactmix.numbers.symbolic.functions import RationalFunction, unify
 from exactmix.once import once
@@ -57,7 +58,7 @@ class SparseMatrix:
                 support = [j for j, value in zip(support, values) if value != 0]
                 values = [row[j] for j in support]
             if is_rational:
-                values, denominator = (values, 1) if is_whole else _over_one_denominator(values)
+                values, denominator = (values, 1) if is_whole else integers_over(values)
                 if normalise:
                     if (common := math.gcd(*values)) > 1:
                         values = [value // common for value in values]
@@ -100,6 +101,20 @@ class SparseMatrix:
     def successors(self, i: int) -> list[int]:
         """Return the columns of the non-zero entries of row i."""
         return self.columns[self.starts[i] : self.starts[i + 1]]
+
+    def predecessors(self) -> list[list[int]]:
+        """Return, for each column, the rows of its non-zero entries."""
+        found: list[list[int]] = [[] for _ in range(self.size)]
+        for i in range(self.size):
+            for j in self.successors(i):
+                found[j].append(i)
+        return found
+
+    def entry_rows(self) -> Any:
+        """Return the row of each stored entry, as a numpy array."""
+        import numpy as np
+
+        return np.repeat(np.arange(self.size), np.diff(self.starts))
 
     def row(self, i: int) -> list[tuple[int, Scalar]]:
         """Return the column and the value of each non-zero entry of row i."""
@@ -225,18 +240,16 @@ class SparseMatrix:
         indices = np.array(columns, np.int32), np.array(self.starts, np.int32)
         return csr_array((np.ones(len(self.columns)), *indices), shape=(self.size, self.size))
 
+    def require_dense(self, bytes_per_entry: int) -> None:
+        """Refuse a dense copy that would take too much memory."""
+        size = self.size
+        budget.require(f"a dense matrix on {size:,} states", memory=bytes_per_entry * size**2)
+
     def to_fmpq_mat(self) -> fmpq_mat:
         """Return a rational matrix in FLINT's dense form."""
-        budget.require(f"a dense matrix on {self.size:,} states", memory=16 * self.size**2)
+        self.require_dense(16)
         dense = fmpq_mat(self.size, self.size)
         for i in range(self.size):
             for j, value in self.row(i):
                 dense[i, j] = value
         return dense
-
-
-def _over_one_denominator(values: list[Any]) -> tuple[list[int], int]:
-    """Write rationals as integers over their least denominator."""
-    bottoms = [int(value.denominator) for value in values]
-    denominator = math.lcm(*set(bottoms))
-    return [int(v.numerator) * (denominator // q) for v, q in zip(values, bottoms)], denominator

@@ -14,13 +14,13 @@ import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_mat, nmod_poly
 
 from exactmix import budget
+from exactmix.linalg.modular import PRIME_BITS, falling_primes, with_residue
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.sums import least_common_multiple
 from exactmix.once import once
 
 # Up to this size FLINT is done before the primes are found.
 _SMALL = 30
-_DENSE_BITS = 62
 _FEW_ROOTS = 32
 _COLUMNS_AT_ONCE = 64
 
@@ -51,7 +51,7 @@ class Characteristic:
         if self._sparse_seconds < self._dense_seconds and (factors := self._by_krylov()):
             return factors
         budget.require(job, seconds=self._dense_seconds, hint=hint)
-        return _factor(self._reconstruct(self.modulo, size, _DENSE_BITS))
+        return _factor(self._reconstruct(self.modulo, size, PRIME_BITS))
 
     @once
     def seconds(self) -> float:
@@ -68,17 +68,15 @@ class Characteristic:
         prime = next(self.primes(self._sparse_bits))
         return bool(self._recurrence(prime, 2 * _FEW_ROOTS + 8).degree() <= _FEW_ROOTS)
 
-    def primes(self, bits: int = _DENSE_BITS) -> Iterator[int]:
+    def primes(self, bits: int = PRIME_BITS) -> Iterator[int]:
         """Yield falling primes of this length that divide no denominator."""
         distinct = set(self.matrix.denominators)
-        for candidate in range(2**bits - 1, 2, -2):
-            if fmpz(candidate).is_prime() and all(d % candidate for d in distinct):
-                yield candidate
+        return (prime for prime in falling_primes(bits) if all(d % prime for d in distinct))
 
     def modulo(self, prime: int) -> nmod_poly:
         """Return the characteristic polynomial modulo a prime."""
         size = self.matrix.size
-        budget.require(f"a dense matrix on {size:,} states", memory=16 * size**2)
+        self.matrix.require_dense(16)
         dense = nmod_mat(size, size, prime)
         for i, j, value in zip(self._rows, self.matrix.columns, self._residues(prime)):
             dense[i, j] = value
@@ -104,6 +102,7 @@ class Characteristic:
 
     @once
     def _rows(self) -> list[int]:
+        """As `entry_rows`, without the overhead of numpy on small matrices."""
         spans = enumerate(pairwise(self.matrix.starts))
         return [i for i, (start, end) in spans for _ in range(start, end)]
 
@@ -135,7 +134,7 @@ class Characteristic:
     @once
     def _dense_seconds(self) -> float:
         size = self.matrix.size
-        images = self._bits(size) / _DENSE_BITS + 1
+        images = self._bits(size) / PRIME_BITS + 1
         return 1e-9 * size**3 * images + self._factoring_seconds(size)
 
     @once
@@ -208,12 +207,9 @@ class Characteristic:
                 if (misses := misses + 1) > 8:
                     return fmpz_poly()
                 continue
-            missing = (residue * (scale % prime) - nmod_poly(whole, prime)) * pow(
-                modulus, -1, prime
-            )
-            whole += fmpz_poly(list(map(int, missing.coeffs()))) * modulus
+            whole = with_residue(whole, modulus, residue * (scale % prime))
             modulus *= prime
-        return fmpz_poly([c - modulus if 2 * c > modulus else c for c in whole.coeffs()])
+        return whole
 
     def _by_krylov(self) -> list[tuple[fmpz_poly, int]] | None:
         size, degree = self.matrix.size, self._degree
@@ -235,9 +231,7 @@ class Characteristic:
         """
         size = self.matrix.size
         unknown = [set(self.matrix.successors(i)) for i in range(size)]
-        predecessors: list[list[int]] = [[] for _ in range(size)]
-        for i, j in zip(self._rows, self.matrix.columns):
-            predecessors[j].append(i)
+        predecessors = self.matrix.predecessors()
         spanned, chosen = [False] * size, []
         for seed in range(size):
             if not spanned[seed]:
@@ -302,9 +296,10 @@ class Characteristic:
         counted = []
         for factor, power in factors:
             reduced = nmod_poly(factor, prime)
-            once = whole // reduced * reduced.derivative() % reduced**power
+            single = whole // reduced * reduced.derivative() % reduced**power
             found = weighted % reduced**power
-            counted.append((factor, int(found.leading_coefficient() / once.leading_coefficient())))
+            count = found.leading_coefficient() / single.leading_coefficient()
+            counted.append((factor, int(count)))
         return counted
 
 

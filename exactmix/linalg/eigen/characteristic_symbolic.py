@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
 from math import comb, prod
 from typing import Any
 
@@ -13,7 +12,11 @@ from exactmix.linalg.eigen.polynomials import ScalarPolynomial
 from exactmix.linalg.eigen.radical_factors import integer_factors, norm_factors, stays_irreducible
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
-from exactmix.numbers.symbolic.functions import as_polynomials, common_ring, quotient
+from exactmix.numbers.symbolic.functions import (
+    common_ring,
+    polynomials_over_one_denominator,
+    quotient,
+)
 from exactmix.numbers.symbolic.parameters import Parameter, ring_of
 
 # The coefficients of a monic polynomial, the constant first.
@@ -27,9 +30,7 @@ class SymbolicCharacteristic:
         self.matrix = matrix
         self._ring = common_ring(matrix.numerators)
         self._wider = ring_of((Parameter("the variable"), *self._ring.parameters))
-        parts = [as_polynomials(value, self._ring) for value in matrix.numerators]
-        self._scale = reduce(lambda a, b: a * (b / a.gcd(b)), (below for _, below in parts))
-        self._entries = [above * (self._scale / below) for above, below in parts]
+        self._entries, self._scale = polynomials_over_one_denominator(matrix.numerators, self._ring)
 
     @property
     def seconds(self) -> float:

@@ -17,13 +17,8 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactmix import budget
-from exactmix.linalg.eigen.sparse_spectrum import (
-    ROUNDING,
-    count_below,
-    factored,
-    lowest_pairs,
-    shifted,
-)
+from exactmix.linalg.eigen.sparse_spectrum import ROUNDING, count_below, lowest_pairs, shifted
+from exactmix.linalg.floats import factored
 from exactmix.linalg.solving.integer_system import IntegerSystem
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.balls import precision
@@ -96,7 +91,7 @@ class BalancedSpectrum:
             product = partial(self._product, working, side)
             return side * floats.enclose(place, bits, product, self._cost)
 
-    def _locate(self, index: int) -> tuple["_FloatSpectrum", int, int]:
+    def _locate(self, index: int) -> tuple["FloatSpectrum", int, int]:
         """Return a decomposition of M or -M that has this eigenvalue, that sign, and its index."""
         size = self._matrix.size
         side, place = (1, index) if 2 * index < size else (-1, size - 1 - index)
@@ -108,12 +103,12 @@ class BalancedSpectrum:
         return self._whole, 1, index
 
     @once
-    def _whole(self) -> "_FloatSpectrum":
+    def _whole(self) -> "FloatSpectrum":
         size = self._matrix.size
         budget.require(self._job, memory=48 * size**2, seconds=4e-10 * size**3)
         dense = np.zeros((size, size))
         dense[self._rows, self._columns] = self._rounded
-        return _FloatSpectrum(dense, *np.linalg.eigh(dense), self._exponent, self._error)
+        return FloatSpectrum(dense, *np.linalg.eigh(dense), self._exponent, self._error)
 
     def _end(self, side: int) -> "_EndSpectrum | None":
         """Return the lowest eigenvalues of side * M, where sparse factors can certify them."""
@@ -176,7 +171,7 @@ def _identity(size: int) -> arb_mat:
     return arb_mat(np.eye(size).tolist())
 
 
-class _FloatSpectrum:
+class FloatSpectrum:
     """A certified float decomposition of a symmetric matrix, given as `matrix` * 2^exponent.
 
     Each entry is the rounded midpoint of a ball whose radius is at most `error`.
@@ -267,7 +262,7 @@ class _FloatSpectrum:
         return lambda columns: self._vectors @ (self._vectors.T @ columns / distances)
 
 
-class _EndSpectrum(_FloatSpectrum):
+class _EndSpectrum(FloatSpectrum):
     """The two or more lowest eigenvalues of a sparse matrix, with proof that none is missed."""
 
     # A large chain has its lowest eigenvalues close together, and few residuals to add up.
@@ -305,7 +300,7 @@ def _eigenvalue(matrix: arb_mat, index: int, bits: int) -> arb:
         return centre + arb(0, norm)
     floats, exponent, error = _to_floats(spread.entries())
     dense = floats.reshape(size, size)
-    spectrum = _FloatSpectrum(dense, *np.linalg.eigh(dense), exponent, error)
+    spectrum = FloatSpectrum(dense, *np.linalg.eigh(dense), exponent, error)
     return centre + spectrum.enclose(
         index, bits, lambda: partial(mul, spread), size**2 // _DENSE_SPEEDUP
     )

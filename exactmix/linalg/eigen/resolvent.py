@@ -132,10 +132,9 @@ class Resolvent:
                 row[j] = one * value
             row[i] -= root
             row.reverse()
-        pivots = _echelon(rows, modulus, size)
+        pivots, order = _echelon(rows, modulus, size), range(size - 1, -1, -1)
         return [
             [pivots[k][free] * -1 if k in pivots else one if k == free else zero for k in order]
-            for order in [range(size - 1, -1, -1)]
             for free in order
             if free not in pivots
         ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from exactmix.linalg.floats import factored
 from exactmix.linalg.solving.integer_system import Array
 
 ROUNDING = 2.0**-52
@@ -17,13 +18,6 @@ def shifted(matrix: Any, shift: float) -> Any:
     from scipy.sparse import identity
 
     return (matrix - shift * identity(matrix.shape[0])).tocsc()
-
-
-def factored(matrix: Any, pivoting: float) -> Any:
-    """Return SuperLU's factors. A `pivoting` of 0 keeps to the diagonal, and so to symmetry."""
-    from scipy.sparse.linalg import splu
-
-    return splu(matrix, "MMD_AT_PLUS_A", pivoting, options={"SymmetricMode": True})
 
 
 def lowest_pairs(matrix: Any, floor: float) -> Iterator[tuple[Array, Array]]:

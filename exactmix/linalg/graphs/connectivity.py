@@ -1,6 +1,6 @@
 """Which indices lead to which through the non-zero entries of a matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from exactmix.linalg.sparse import SparseMatrix
 
@@ -16,10 +16,15 @@ def strong_components(matrix: SparseMatrix) -> list[list[int]]:
         from scipy.sparse.csgraph import connected_components
 
         keys = connected_components(matrix.pattern, connection="strong")[1].tolist()
-    components: dict[int, list[int]] = {}
+    return grouped(keys)
+
+
+def grouped(keys: Iterable[Hashable]) -> list[list[int]]:
+    """Return the indices that share each key, in the order in which the keys first appear."""
+    groups: dict[Hashable, list[int]] = {}
     for i, key in enumerate(keys):
-        components.setdefault(key, []).append(i)
-    return list(components.values())
+        groups.setdefault(key, []).append(i)
+    return list(groups.values())
 
 
 def _reachable_masks(matrix: SparseMatrix) -> list[int]:

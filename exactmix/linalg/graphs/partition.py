@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactmix.linalg.graphs.connectivity import grouped
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.stepping.integer_steps import Array, IntegerMatrix, compressed
 from exactmix.numbers.scalars import Scalar
@@ -31,10 +32,7 @@ def coarsest_partition(
     rows = [matrix.row(i) for i in range(matrix.size)]
     while (finer := numbered(zip(labels, (_block_sums(row, labels) for row in rows)))) != labels:
         labels = finer
-    blocks: dict[int, list[int]] = {}
-    for i, label in enumerate(labels):
-        blocks.setdefault(label, []).append(i)
-    return list(blocks.values())
+    return grouped(labels)
 
 
 def refine(weights: Sequence[Any], colours: Array, most_rounds: float = inf) -> tuple[Array, int]:

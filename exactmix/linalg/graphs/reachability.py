@@ -16,10 +16,7 @@ def leading_to(
         return []
     if len(matrix.columns) > _FEW_ENTRIES:
         return _leading_to_by_arrays(matrix, list(goal), list(avoid))
-    predecessors: list[list[int]] = [[] for _ in range(matrix.size)]
-    for i in range(matrix.size):
-        for j in matrix.successors(i):
-            predecessors[j].append(i)
+    predecessors = matrix.predecessors()
     seen, queue = {*goal, *avoid}, list(goal)
     for j in queue:
         for i in predecessors[j]:

@@ -28,7 +28,7 @@ class Routes(Protocol):
 def _edges(matrix: SparseMatrix, tails: Any, heads: Any) -> Any:
     """Return the positions of these entries, which must be in the matrix."""
     size = matrix.size
-    keys = np.repeat(np.arange(size), np.diff(matrix.starts)) * size + matrix.columns
+    keys = matrix.entry_rows() * size + matrix.columns
     return np.searchsorted(keys, np.asarray(tails, np.int64) * size + np.asarray(heads, np.int64))
 
 

@@ -3,7 +3,6 @@
 The method only adds, subtracts and compares, so it serves irrational masses and costs too.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.numbers.ordering import by_value
+from exactmix.numbers.rational import integers_over
 from exactmix.numbers.scalars import Scalar
 
 Plan = dict[tuple[int, int], Scalar]
@@ -51,10 +51,7 @@ def cheapest_plan(
 
 def _as_integers(values: list[Any]) -> tuple[list[Any], int | None]:
     """Rationals as multiples of one over an integer, since Python's integers are the fastest."""
-    if not all(type(value) is fmpq for value in values):
-        return values, None
-    unit = math.lcm(*{int(value.q) for value in values})
-    return [int(value * unit) for value in values], unit
+    return integers_over(values) if all(type(value) is fmpq for value in values) else (values, None)
 
 
 class _Network:

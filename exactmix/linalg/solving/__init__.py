@@ -1,1 +1,1 @@
-"""Linear systems (I - Q) x = b. `solver.solve` is the one entry point."""
+"""Linear systems (I - Q) x = b. `solver` picks the method; `principal_systems` sums many."""

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from exactmix import budget
-from exactmix.linalg.solving.lifting import centred
+from exactmix.linalg.modular import centred, falling_primes
 from exactmix.linalg.sparse import SparseMatrix
 
 
@@ -55,17 +55,17 @@ def solve_by_primes(steps: SparseMatrix, sides: Any) -> tuple[list[list[fmpz]], 
     )
     matrix, right = _cleared(steps), fmpz_mat(sides.tolist())
     primes, images, determinants, modulus = [], [], [], fmpz(1)
-    for prime in filter(fmpz.is_prime, map(fmpz, range(2**62 - 1, 0, -2))):
-        reduced = nmod_mat(matrix, int(prime))
+    for prime in falling_primes():
+        reduced = nmod_mat(matrix, prime)
         if determinant := reduced.det():
-            image = reduced.solve(nmod_mat(right, int(prime))) * determinant
+            image = reduced.solve(nmod_mat(right, prime)) * determinant
             images.append(np.fromiter(map(int, image.entries()), np.int64).reshape(size, count))
             determinants.append([int(determinant)])
             primes.append(prime)
             modulus *= prime
             if modulus.bit_length() > bits:
                 break
-    units = fmpz_mat([[modulus // p * pow(int(modulus // p % p), -1, int(p)) for p in primes]])
+    units = fmpz_mat([[modulus // p * pow(int(modulus // p % p), -1, p) for p in primes]])
 
     def combined(residues: list[list[int]]) -> list[fmpz]:
         return [centred(x, modulus) for x in (units * fmpz_mat(residues)).entries()]

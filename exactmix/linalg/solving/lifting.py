@@ -15,6 +15,7 @@ import numpy as np
 from flint import fmpz, fmpz_mat, fmpz_poly
 
 from exactmix import budget
+from exactmix.linalg.modular import centred
 from exactmix.linalg.solving.integer_system import Array, IntegerSystem
 
 # Three combinations of the entries find d from 4/3 of its length, and a fourth tests it.
@@ -115,12 +116,6 @@ def _in_batches(
                 seconds=len(expansion.digits) * expansion.seconds_per_digit * width / batch,
             )
         yield expansion
-
-
-def centred(value: fmpz, modulus: fmpz) -> fmpz:
-    """The residue of least absolute value."""
-    half = modulus >> 1
-    return (value + half) % modulus - half
 
 
 def _mix_columns(columns: Array, random: np.random.Generator) -> Array:

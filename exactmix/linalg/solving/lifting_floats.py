@@ -14,6 +14,7 @@ import numpy as np
 from flint import fmpz
 
 from exactmix import budget
+from exactmix.linalg.floats import factored
 from exactmix.linalg.solving.integer_system import Array, IntegerSystem
 from exactmix.linalg.solving.lifting import Expansion, Stalled, evaluate, lift
 
@@ -51,8 +52,6 @@ class FloatFactors:
     guess: Callable[[Array], Array]
 
     def __init__(self, system: IntegerSystem, right_sides: int) -> None:
-        from scipy.sparse.linalg import splu
-
         self.system = system
         size, count = system.size, len(system.entries)
         self.integers = system.with_entries(system.entries.astype(np.int64))
@@ -68,7 +67,7 @@ class FloatFactors:
                 core = system.dense_core
                 budget.require(job, memory=24 * core**2, seconds=2e-10 * core**3)
                 # An M-matrix needs no pivoting, which leaves the ordering free to limit fill.
-                factors = splu(floats.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+                factors = factored(floats.tocsc(), 0)
                 self.guess = factors.solve
                 self.seconds_per_guess = 1e-9 * factors.nnz + 4e-8 * size
         except (RuntimeError, np.linalg.LinAlgError):

@@ -13,8 +13,9 @@ import numpy as np
 from flint import fmpz, nmod_mat
 
 from exactmix import budget
+from exactmix.linalg.modular import centred
 from exactmix.linalg.solving.integer_system import Array, IntegerSystem
-from exactmix.linalg.solving.lifting import Expansion, Stalled, centred, evaluate, lift
+from exactmix.linalg.solving.lifting import Expansion, Stalled, evaluate, lift
 
 _PRIMES = (2**60 - 93, 2**60 - 107, 2**60 - 173)
 

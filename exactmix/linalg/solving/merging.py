@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from exactmix.linalg.graphs.connectivity import grouped
 from exactmix.linalg.graphs.partition import coarsest_partition
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Scalar
@@ -21,11 +22,12 @@ class Merged(NamedTuple):
 
 def merge_alike(steps: SparseMatrix, right_sides: Sequence[Sequence[Scalar]]) -> Merged:
     """Return the smallest system that comes from merging indices with the same equation."""
-    groups: dict[tuple[object, ...], list[int]] = {}
-    for i, values in enumerate(zip(*right_sides)):
-        key = tuple((id(x),) if isinstance(x, Deferred) else x for x in values)
-        groups.setdefault(key, []).append(i)
-    blocks = coarsest_partition(steps, groups.values())
+    # Hashing a deferred number would compute it exactly, so it counts as equal only to itself.
+    keys = (
+        tuple((id(x),) if isinstance(x, Deferred) else x for x in values)
+        for values in zip(*right_sides)
+    )
+    blocks = coarsest_partition(steps, grouped(keys))
     place = {i: k for k, block in enumerate(blocks) for i in block}
     if len(blocks) < steps.size:
         rows: list[dict[int, Scalar]] = [{} for _ in blocks]

@@ -14,8 +14,10 @@ import numpy as np
 from flint import fmpq, fmpq_poly, fmpz_poly
 from numpy.typing import NDArray
 
+from exactmix.linalg.ratios import times
 from exactmix.linalg.solving.solver import solve
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.rational import integers_over
 from exactmix.numbers.scalars import Scalar
 from exactmix.numbers.sums import balanced_sum
 from exactmix.numbers.symbolic.functions import RationalFunction
@@ -136,12 +138,12 @@ def _sum_by_floats(
 ) -> tuple[fmpq_poly, Terms]:
     """The sum over the terms whose float solutions prove right, and the other terms."""
     size, scales = steps.size, steps.denominators
-    common = math.lcm(*(int(value.q) for value in vector))
-    right = [int(value * common) * (1 if transposed else d) for value, d in zip(vector, scales)]
+    integers, common = integers_over(vector)
+    right = integers if transposed else times(integers, scales)
     if max(*scales, *map(abs, right)) >= _EXACT_BELOW:
         return fmpq_poly(), terms
     system = np.diag(np.array(scales, dtype=float))
-    system[np.repeat(np.arange(size), np.diff(steps.starts)), steps.columns] -= steps.numerators
+    system[steps.entry_rows(), steps.columns] -= steps.numerators
     system = system.T if transposed else system
 
     accepted = np.zeros(len(terms), dtype=bool)

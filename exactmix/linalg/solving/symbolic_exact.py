@@ -10,6 +10,7 @@ from flint import fmpq, fmpz_mpoly
 from exactmix.linalg.solving.elimination import eliminate, elimination_order
 from exactmix.linalg.solving.symbolic_series import PolynomialRow, solve_by_series
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.rational import integers_over
 from exactmix.numbers.scalars import Scalar
 from exactmix.numbers.symbolic.functions import (
     common_ring,
@@ -56,9 +57,9 @@ def _solve_by_monomials(steps: SparseMatrix, side: Sequence[Scalar], ring: Ring)
     )
     solution = []
     for i in range(steps.size):
-        scale = math.lcm(*(int(part[i].q) for part in parts))
-        above = {powers: (part[i] * scale).p for powers, part in zip(monomials, parts)}
-        solution.append(quotient(ring, ring.context.from_dict(above), denominator * scale))
+        coefficients, scale = integers_over([part[i] for part in parts])
+        above = ring.context.from_dict(dict(zip(monomials, coefficients)))
+        solution.append(quotient(ring, above, denominator * scale))
     return solution
 
 

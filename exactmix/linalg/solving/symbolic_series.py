@@ -8,26 +8,17 @@ symmetry often keeps far below that of the determinant. An exact product accepts
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
 from typing import TypeAlias
 
-from flint import (
-    fmpz,
-    fmpz_mat,
-    fmpz_mod_poly_ctx,
-    fmpz_mpoly,
-    fmpz_poly,
-    nmod_mat,
-    nmod_poly,
-)
+from flint import fmpz_mat, fmpz_mod_poly_ctx, fmpz_mpoly, fmpz_poly, nmod_mat, nmod_poly
 
 from exactmix import budget
+from exactmix.linalg.modular import PRIME_BITS, falling_primes, with_residue
 from exactmix.numbers.symbolic.parameters import Ring, univariate
 
 # The entries of a row of (A | B) by column.
 PolynomialRow: TypeAlias = dict[int, fmpz_mpoly]
 
-_PRIME_BITS = 62
 # A recurrence is believed, until the exact check, once it holds for this many further terms.
 _SPARE_TERMS = 6
 # Each term of the series costs a product for each degree of the entries.
@@ -50,22 +41,18 @@ def solve_by_series(
         return None
     # The denominator comes first, and then the numerators row by row.
     images, modulus, length = [fmpz_poly()] * (1 + size * count), 1, 16
-    for prime in _primes():
+    for prime in falling_primes():
         if modulus.bit_length() > system.most_bits:
             break
         if system.determinant % prime == 0:
             continue
         residues, length = system.solve_modulo(prime, length, modulus.bit_length())
-        corrections = [
-            (residue - nmod_poly(image, prime)) * pow(modulus, -1, prime)
-            for residue, image in zip(residues, images)
-        ]
-        if all(each.is_zero() for each in corrections) and system.is_solved_by(images):
+        refined = [with_residue(x, modulus, residue) for x, residue in zip(images, residues)]
+        if refined == images and system.is_solved_by(images):
             back = fmpz_poly([-system.centre, 1])
             below, *above = (_multivariate(image(back), ring) for image in images)
             return [above[k::count] for k in range(count)], below
-        images = [x + _balanced(step, prime) * modulus for x, step in zip(images, corrections)]
-        modulus *= prime
+        images, modulus = refined, modulus * prime
     return None
 
 
@@ -86,7 +73,7 @@ class _System:
         self.most_degree = sum(max(x.degree() for x in row.values()) for row in self.rows)
         norms = (sum(abs(c) for x in row.values() for c in x.coeffs()) for row in self.rows)
         # A minor bounds its factors (Mignotte), and the scale is at most another minor.
-        self.most_bits = 2 * sum(x.bit_length() for x in norms) + self.most_degree + 3 * _PRIME_BITS
+        self.most_bits = 2 * sum(x.bit_length() for x in norms) + self.most_degree + 3 * PRIME_BITS
 
     def _coefficient(self, degree: int, columns: range) -> fmpz_mat:
         matrix = fmpz_mat(self.size, len(columns))
@@ -138,7 +125,7 @@ class _System:
 
     def _require(self, length: int, products: int, bits: int) -> None:
         cells = self.size * self.count * length
-        primes = max(bits, self.most_bits * length / (6 * self.most_degree + length)) / _PRIME_BITS
+        primes = max(bits, self.most_bits * length / (6 * self.most_degree + length)) / PRIME_BITS
         budget.require(
             f"an exact solution in one variable on {self.size:,} states",
             seconds=(1 + primes) * cells * (1e-6 + 2e-9 * self.size * (1 + products)),
@@ -153,15 +140,6 @@ class _System:
             for row in self.rows
             for k in range(self.count)
         )
-
-
-def _primes() -> Iterator[int]:
-    return (n for n in range(2**_PRIME_BITS - 1, 0, -2) if fmpz(n).is_prime())
-
-
-def _balanced(residue: nmod_poly, prime: int) -> fmpz_poly:
-    half = prime // 2
-    return fmpz_poly([c - prime if c > half else c for c in map(int, residue.coeffs())])
 
 
 def _multivariate(polynomial: fmpz_poly, ring: Ring) -> fmpz_mpoly:
