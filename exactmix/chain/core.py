@@ -11,12 +11,13 @@ from exactmix.chain.matrices import is_graph, read_rows
 from exactmix.chain.results import Matrix, split_pair
 from exactmix.chain.rules import Step, explore, listing_memory, next_states
 from exactmix.chain.space import State, StateSpace, unknown_state
+from exactmix.chain.substitution import substitute
 from exactmix.chain.validation import check_stochastic, normalised
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.formatting.notebook import math_chain
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.scalars import Number, export
-from exactmix.numbers.symbolic.functions import RationalFunction
+from exactmix.numbers.symbolic.functions import parameter_names
 
 __all__ = ["Chain"]
 
@@ -171,10 +172,7 @@ class Chain:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The names of the free parameters in the entries, sorted."""
-        if self.matrix.is_rational:
-            return ()
-        functions = (x for x in self.matrix.numerators if isinstance(x, RationalFunction))
-        return tuple(sorted({name for x in functions if not x.has_values for name in x.parameters}))
+        return () if self.matrix.is_rational else parameter_names(self.matrix.numerators)
 
     def __contains__(self, state: object) -> bool:
         if self._structure is None:
@@ -254,14 +252,12 @@ class Chain:
         >>> em.Chain([["1-p", "p"], [1, 0]]).subs({"p": "1/3"})[0, 0]
         Fraction(2, 3)
         """
-        from exactmix.chain.substitution import substitute
-
         return Chain.assemble(
             self.space, substitute(self.matrix, self.states, values), self._labels
         )
 
     def _dense(self) -> Matrix:
-        budget.require(f"a dense matrix on {self.size:,} states", memory=80 * len(self.space) ** 2)
+        self.matrix.require_dense(80)
         rows = [dict(self.matrix.row(i)) for i in range(self.size)]
         zero = export(0)
         return Matrix(
@@ -285,7 +281,7 @@ class Chain:
         import numpy as np
 
         require_values(self, "a float matrix")
-        budget.require(f"a dense matrix on {self.size:,} states", memory=8 * self.size**2)
+        self.matrix.require_dense(8)
         array = np.zeros((self.size, self.size))
         for i in range(self.size):
             for j, entry in self.matrix.row(i):

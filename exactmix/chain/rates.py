@@ -14,7 +14,7 @@ from exactmix.chain.matrices import read_rows
 from exactmix.chain.results import Matrix, Vector, split_pair
 from exactmix.chain.rules import Step, explore
 from exactmix.chain.space import State, StateSpace
-from exactmix.chain.substitution import read_values
+from exactmix.chain.substitution import read_values, rows_at
 from exactmix.errors import InvalidInput, brief
 from exactmix.formatting.notebook import math_chain
 from exactmix.linalg.sparse import Row, SparseMatrix
@@ -22,7 +22,7 @@ from exactmix.numbers.ordering import largest
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.reals.real import Real
 from exactmix.numbers.scalars import Number, Scalar, export, show, sign
-from exactmix.numbers.symbolic.functions import RationalFunction, parameter_names
+from exactmix.numbers.symbolic.functions import parameter_names
 from exactmix.once import once
 
 __all__ = ["RateChain", "continuous_time", "jump_chain"]
@@ -116,10 +116,7 @@ class RateChain:
         Fraction(-3, 1)
         """
         chosen = read_values(values, parameter_names(self._generator.numerators))
-        rows = [
-            {j: x.subs(chosen) if isinstance(x, RationalFunction) else x for j, x in row}
-            for row in map(self._generator.row, range(self.size))
-        ]
+        rows = rows_at(self._generator, chosen)
         return RateChain.assemble(*_uniformise(self._steps.space, rows))
 
     def to_sympy(self) -> Any:

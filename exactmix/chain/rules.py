@@ -10,9 +10,10 @@ from flint import fmpq
 from exactmix import budget
 from exactmix.chain.matrices import read_entry
 from exactmix.chain.space import State, StateSpace
+from exactmix.chain.validation import negative_entry
 from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.linalg.sparse import Row
-from exactmix.numbers.scalars import Scalar, show, sign
+from exactmix.numbers.scalars import Scalar, sign
 
 # Gives a mapping from next states to probabilities, or pairs, which add up.
 Step = Callable[[State], Any]
@@ -41,9 +42,7 @@ def next_states(step: Step, x: State) -> dict[State, Scalar | int]:
         entry = read_entry(probability, x, y)
         is_positive = type(entry) is fmpq and entry > _ZERO
         if not is_positive and sign(entry) == -1:
-            raise InvalidInput(
-                f"the entry from {brief(x)} to {brief(y)} is negative: {show(entry)}"
-            )
+            raise negative_entry(x, y, entry)
         if is_positive or entry != 0:
             row[y] = entry if earlier is None else earlier + entry
     return row

@@ -7,7 +7,7 @@ from typing import Any
 from exactmix.chain.space import State
 from exactmix.chain.validation import check_stochastic
 from exactmix.errors import InvalidInput, brief
-from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.sparse import Row, SparseMatrix
 from exactmix.numbers.reading import read_scalar
 from exactmix.numbers.scalars import Scalar, show
 from exactmix.numbers.symbolic.functions import RationalFunction, parameter_names
@@ -32,19 +32,24 @@ def read_values(values: Any, known: Collection[str]) -> dict[str, Scalar]:
     return chosen
 
 
+def rows_at(matrix: SparseMatrix, chosen: Mapping[str, Scalar]) -> list[Row]:
+    """Return the rows of a matrix at these values of its parameters, unchecked."""
+
+    @cache
+    def at_values(entry: Scalar) -> Scalar:
+        return entry.subs(chosen) if isinstance(entry, RationalFunction) else entry
+
+    return [{j: at_values(entry) for j, entry in matrix.row(i)} for i in range(matrix.size)]
+
+
 def substitute(matrix: SparseMatrix, states: Sequence[State], values: Any) -> SparseMatrix:
     """Return the transition matrix at these values, checked like that of any new chain."""
     chosen = read_values(values, parameter_names(matrix.numerators))
     if not chosen:
         return matrix
 
-    @cache
-    def at_values(entry: Scalar) -> Scalar:
-        return entry.subs(chosen) if isinstance(entry, RationalFunction) else entry
-
     try:
-        rows = [{j: at_values(entry) for j, entry in matrix.row(i)} for i in range(matrix.size)]
-        return check_stochastic(SparseMatrix.from_rows(rows), states)
+        return check_stochastic(SparseMatrix.from_rows(rows_at(matrix, chosen)), states)
     except InvalidInput as error:
         place = ", ".join(f"{name} = {show(value)}" for name, value in chosen.items())
         raise InvalidInput(f"there is no chain at {place}: {error}") from None

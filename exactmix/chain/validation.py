@@ -9,10 +9,11 @@ from flint import fmpq
 from exactmix.chain.space import State
 from exactmix.errors import InvalidInput, brief
 from exactmix.linalg.sparse import Row, SparseMatrix
-from exactmix.numbers.scalars import show, sign
+from exactmix.numbers.scalars import Scalar, show, sign
 
 
-def _negative(x: State, y: State, entry: object) -> InvalidInput:
+def negative_entry(x: State, y: State, entry: Scalar | int) -> InvalidInput:
+    """Return the error for a negative probability or weight."""
     return InvalidInput(f"the entry from {brief(x)} to {brief(y)} is negative: {show(entry)}")
 
 
@@ -30,7 +31,7 @@ def check_stochastic(matrix: SparseMatrix, states: Sequence[State]) -> SparseMat
         for i, x in enumerate(states):
             for j, entry in matrix.row(i):
                 if sign(entry) == -1:
-                    raise _negative(x, states[j], entry)
+                    raise negative_entry(x, states[j], entry)
                 if not matrix.is_rational and sign(1 - entry) == -1:
                     raise InvalidInput(
                         f"the entry from {brief(x)} to {brief(states[j])} is above 1: {show(entry)}"
@@ -58,7 +59,7 @@ def normalised(rows: Sequence[Row], states: Sequence[State]) -> SparseMatrix:
         if not set(map(type, weights)) <= {int, fmpq} or min(weights, default=0) < 0:
             for j, entry in row.items():
                 if sign(entry) == -1:
-                    raise _negative(x, states[j], entry)
+                    raise negative_entry(x, states[j], entry)
         if sum(weights) == 0:
             raise _empty(x)
     return check_stochastic(SparseMatrix.from_rows(rows, normalise=True), states)
