@@ -23,6 +23,11 @@ def export(value: Scalar | Number) -> Number:
     return value.export() if isinstance(value, RationalFunction) else value
 
 
+def is_symbolic(number: Number) -> bool:
+    """Say whether a public number depends on a free parameter."""
+    return bool(getattr(number, "free_symbols", None))
+
+
 def sign(value: Scalar | int) -> int | None:
     """Return -1, 0 or 1, or None where the value depends on a free parameter."""
     if isinstance(value, RationalFunction):

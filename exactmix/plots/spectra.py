@@ -5,9 +5,9 @@ from typing import Any
 
 from exactmix import budget
 from exactmix.analyses.spectral.spectrum import eigenvalues
-from exactmix.analyses.spectral.values import is_symbolic
 from exactmix.chain.core import Chain
 from exactmix.errors import Undefined
+from exactmix.numbers.scalars import is_symbolic
 from exactmix.plots.axes import BLUE, GREY, INK, ORANGE, axes, require_matplotlib
 
 __all__ = ["spectrum"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactmix.errors import InvalidInput, TooLarge, Undefined, brief
+from exactmix.numbers.scalars import is_symbolic
 from exactmix.verification import sides
 from exactmix.verification.evaluation import admitted, explain
 from exactmix.verification.instances import Instance, takes_tuples
@@ -66,7 +67,7 @@ class Race:
                 return replace(result, skipped=result.skipped + 1)
             found = self.quantity(*(values[name] for name in self.quantity.subjects))
             alone = Extremum(sides.read_number(found), (instance,), 1)
-            if sides.is_symbolic(alone.value):
+            if is_symbolic(alone.value):
                 raise InvalidInput("a quantity with free parameters cannot be ranked")
         except Undefined:
             return replace(result, skipped=result.skipped + 1)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from exactmix.errors import Undecided
+from exactmix.numbers.scalars import is_symbolic
 from exactmix.numbers.symbolic.inequalities import decide_inequality
 from exactmix.verification import sides
 from exactmix.verification.wording import show, show_details
@@ -94,7 +95,7 @@ class Relation(Claim):
         """The slack as a share of the larger side, roughly. It ranks cases and decides nothing."""
         if self.is_tie:
             return 0.0
-        if not self.is_inequality or sides.is_symbolic(self.left) or sides.is_symbolic(self.right):
+        if not self.is_inequality or is_symbolic(self.left) or is_symbolic(self.right):
             return math.inf
         if self.holds is None:
             return 0.0
@@ -102,7 +103,7 @@ class Relation(Claim):
 
     def beats(self, low: Any, high: Any) -> bool:
         """Whether the bound on the right says more than that the left lies in [low, high]."""
-        if not self.is_inequality or sides.is_symbolic(self.right):
+        if not self.is_inequality or is_symbolic(self.right):
             return False
         ends = (self.right, high) if "<" in self.sign else (low, self.right)
         try:
@@ -140,7 +141,7 @@ def _relate(
         if sign not in _ALLOWED_ORDERS:
             difference = sides.first_difference(left, right)
             holds = (difference is None) == (sign == "==")
-        elif sides.is_symbolic(left) or sides.is_symbolic(right):
+        elif is_symbolic(left) or is_symbolic(right):
             holds, witness = _decide_for_all_values(sign, left, right, between)
             details = {**details, **witness}
         else:

@@ -15,14 +15,11 @@ from exactmix.chain.results import Matrix, Vector
 from exactmix.errors import ExactmixError, InvalidInput, brief
 from exactmix.numbers.reading import exact
 from exactmix.numbers.reals.real import Real
+from exactmix.numbers.scalars import is_symbolic
 from exactmix.numbers.symbolic.inequalities import is_identity
 
 RATIONAL = (int, Fraction)
 _BY_STATE = (Vector, Matrix, Chain)
-
-
-def is_symbolic(value: Any) -> bool:
-    return bool(getattr(value, "free_symbols", None))
 
 
 def _is_sympy(value: Any) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from exactmix.errors import InvalidInput, Undecided, brief
+from exactmix.numbers.scalars import is_symbolic
 from exactmix.verification import sides
 from exactmix.verification.relations import Claim, calling_line
 from exactmix.verification.wording import show, show_short
@@ -62,7 +63,7 @@ def _trend(movement: str, values: Values, limit: Any, label: str, details: dict[
             f"a trend takes a mapping from at least {needed} sizes to values, not {brief(values)}"
         )
     values = {place: sides.read_number(value) for place, value in values.items()}
-    if any(map(sides.is_symbolic, [*values.values(), limit])):
+    if any(map(is_symbolic, [*values.values(), limit])):
         raise InvalidInput("a trend takes numbers: give the parameters values first")
     try:
         holds = _moves_as_stated(movement, list(values.values()), limit)

@@ -10,7 +10,7 @@ from exactmix.chain.results import Matrix
 from exactmix.formatting.escaping import one_line
 from exactmix.formatting.states import clipped
 from exactmix.formatting.text import format as format_number, shorten
-from exactmix.verification.sides import is_symbolic
+from exactmix.numbers.scalars import is_symbolic
 
 _SHORT = 24
 _LARGEST_DEGREE = 64

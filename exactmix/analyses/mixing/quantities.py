@@ -22,7 +22,7 @@ from exactmix.linalg.stepping.powers import Start
 from exactmix.numbers.rational import Rational
 from exactmix.numbers.reading import exact, read_count
 from exactmix.numbers.reals.real import Real
-from exactmix.numbers.scalars import Number, export
+from exactmix.numbers.scalars import Number, export, is_symbolic
 
 __all__ = ["distance", "distances", "distribution", "mixing_time", "transition_matrix"]
 
@@ -46,7 +46,7 @@ def transition_matrix(chain: Chain | RateChain, t: Any = 1) -> Matrix:
     if isinstance(chain, RateChain):
         return heat_kernel(chain, t)
     space = require_chain(chain).space
-    if _is_symbolic(t):
+    if is_symbolic(t):
         from exactmix.analyses.spectral.powers import symbolic_power
 
         return symbolic_power(chain, t)
@@ -65,7 +65,7 @@ def distribution(chain: Chain | RateChain, t: Any, start: Any) -> Vector:
         return heat_distribution(chain, t, start)
     space = require_chain(chain).space
     law = space.distribution(start)
-    if not _is_symbolic(t):
+    if not is_symbolic(t):
         return Vector(space, rows_at(chain.matrix, law, read_count(t, "t"))[0])
     rows = transition_matrix(chain, t).to_lists()
     return Vector(space, [sum(rows[i][j] * export(law[i]) for i in law) for j in range(len(space))])
@@ -184,7 +184,3 @@ def _read_choice(chain: Chain | RateChain, start: Any, metric: str) -> Metric:
     if chosen is PAIRWISE and start is not None:
         raise InvalidInput("the pairwise metric compares all pairs of starts, so it takes no start")
     return chosen
-
-
-def _is_symbolic(t: Any) -> bool:
-    return bool(getattr(t, "free_symbols", None))

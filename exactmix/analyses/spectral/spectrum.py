@@ -11,7 +11,7 @@ from exactmix.analyses.declared.reductions import read_spectrum
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.quadratic import additive_reversiblization
 from exactmix.analyses.spectral.blocks import Block, blocks
-from exactmix.analyses.spectral.values import ByEigenvalue, in_order, is_symbolic, moduli
+from exactmix.analyses.spectral.values import ByEigenvalue, in_order, moduli
 from exactmix.analyses.structure import closed_class_positions, is_aperiodic, require_irreducible
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain, require_values
@@ -21,7 +21,7 @@ from exactmix.linalg.eigen.characteristic_symbolic import Monic
 from exactmix.numbers.rational import ratio
 from exactmix.numbers.reading import read_count
 from exactmix.numbers.reals.real import minimum
-from exactmix.numbers.scalars import Number, export
+from exactmix.numbers.scalars import Number, export, is_symbolic
 from exactmix.numbers.symbolic.functions import common_ring
 
 __all__ = [

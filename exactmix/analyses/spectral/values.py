@@ -16,7 +16,7 @@ from exactmix.numbers.balls import precision
 from exactmix.numbers.reading import exact
 from exactmix.numbers.reals.elementary import sqrt
 from exactmix.numbers.reals.real import ExactNumber, Real, ball
-from exactmix.numbers.scalars import Number, export, sign
+from exactmix.numbers.scalars import Number, export, is_symbolic, sign
 from exactmix.numbers.symbolic.functions import ball_of
 from exactmix.once import once
 
@@ -94,11 +94,6 @@ class ByEigenvalue(Mapping[Number, Value]):
 
 def _tag(key: object) -> object:
     return (key.numerator, key.denominator) if isinstance(key, int | Fraction) else id(key)
-
-
-def is_symbolic(number: Number) -> bool:
-    """Say whether a public number depends on a free parameter."""
-    return bool(getattr(number, "free_symbols", None))
 
 
 def _are_equal(first: Number, second: Number) -> bool:

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.quadratic import read_stationary
 from exactmix.analyses.spectral.spectrum import characteristic_factors, roots_with_factors
-from exactmix.analyses.spectral.values import ByEigenvalue, is_symbolic
+from exactmix.analyses.spectral.values import ByEigenvalue
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.chain.results import Matrix, Vector
@@ -20,7 +20,7 @@ from exactmix.linalg.eigen.polynomials import Polynomial, inverse_modulo
 from exactmix.linalg.eigen.resolvent import Column, Resolvent, subtract_multiple
 from exactmix.numbers.algebraic.number import evaluate_at
 from exactmix.numbers.reals.elementary import sqrt
-from exactmix.numbers.scalars import Number, Scalar, export
+from exactmix.numbers.scalars import Number, Scalar, export, is_symbolic
 
 __all__ = ["eigenbasis", "eigenfunctions", "spectral_decomposition"]
 
