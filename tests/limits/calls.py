@@ -56,12 +56,12 @@ BY_PARAMETER = {
     "rule": F.random_target_rule(CHAIN, 0),
     "sequences": [0, 1, 0],
     "patterns": "lpw-thm-12.3",
-    "sizes": [2, 3],
     "subset": [0, 1],
     "terms": [1, 2, 3, 4, 5, 6, 7],
     "values": {1: 1, 2: 2, 3: 3},
 }
 BY_FUNCTION = {
+    **{name: {"n": [2, 3]} for name in ("cutoff_profile", "cutoff_study", "weak_l2_cutoff")},
     "Chain.from_rule": {"step": lambda x: LAW},
     "Chain.from_states": {"states": [0, 1], "step": lambda x: LAW},
     "Chain.from_structure": {"structure": F.hypercube(2).structure},

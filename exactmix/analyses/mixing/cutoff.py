@@ -48,10 +48,10 @@ class WeakCutoffRow(NamedTuple):
     product: Number
 
 
-def _members(family: Family, sizes: Iterable[Any], start: Any) -> Iterator[tuple[Any, Chain, Any]]:
+def _members(family: Family, n: Iterable[Any], start: Any) -> Iterator[tuple[Any, Chain, Any]]:
     require_kind(family, Callable, "a family", "a function from n to a chain")
-    for n in read_list(sizes, "sizes"):
-        yield n, family(n), start(n) if callable(start) else start
+    for size in read_list(n, "n"):
+        yield size, family(size), start(size) if callable(start) else start
 
 
 def late_and_early(chain: Chain, eps: Any, start: Any, metric: str) -> tuple[int, int]:
@@ -71,7 +71,7 @@ def quotient(top: int, bottom: int) -> Number:
 
 
 def cutoff_study(
-    family: Family, sizes: Iterable[Any], eps: Any = "1/4", start: Any = None, metric: str = "tv"
+    family: Family, n: Iterable[Any], eps: Any = "1/4", start: Any = None, metric: str = "tv"
 ) -> list[CutoffRow]:
     """Return, for each n, how abruptly the distance of `family(n)` falls from 1 - eps to eps.
 
@@ -82,7 +82,7 @@ def cutoff_study(
     (6, 9, Fraction(3, 2))
     """
     rows = []
-    for n, chain, first in _members(family, sizes, start):
+    for size, chain, first in _members(family, n, start):
         late, early = late_and_early(chain, eps, first, metric)
         middle = late if 4 * exact(eps) == 1 else mixing_time(chain, "1/4", first, metric)
         try:
@@ -91,13 +91,15 @@ def cutoff_study(
             relaxation = None
         relaxations = relaxation and (export(0) if relaxation == math.inf else middle / relaxation)
         ratio = quotient(late, early)
-        rows.append(CutoffRow(n, early, middle, late, ratio, late - early, relaxation, relaxations))
+        rows.append(
+            CutoffRow(size, early, middle, late, ratio, late - early, relaxation, relaxations)
+        )
     return rows
 
 
 def cutoff_profile(
     family: Family,
-    sizes: Iterable[Any],
+    n: Iterable[Any],
     points: Iterable[Any],
     *,
     center: Callable[[Any], Any] | None = None,
@@ -121,16 +123,18 @@ def cutoff_profile(
     if any(hasattr(point, "free_symbols") for point in scaled):
         raise InvalidInput(f"the points must be numbers, not {brief(points)}")
     profiles = {}
-    for n, chain, first in _members(family, sizes, start):
-        middle = mixing_time(chain, "1/4", first, metric) if center is None else exact(center(n))
-        times = (c * middle if width is None else middle + c * exact(width(n)) for c in scaled)
+    for size, chain, first in _members(family, n, start):
+        middle = mixing_time(chain, "1/4", first, metric) if center is None else exact(center(size))
+        times = (c * middle if width is None else middle + c * exact(width(size)) for c in scaled)
         whole = map(math.floor, times) if isinstance(chain, Chain) else times
-        profiles[n] = {c: distance(chain, max(t, 0), first, metric) for c, t in zip(scaled, whole)}
+        profiles[size] = {
+            c: distance(chain, max(t, 0), first, metric) for c, t in zip(scaled, whole)
+        }
     return profiles
 
 
 def weak_l2_cutoff(
-    family: Family, sizes: Iterable[Any], eps: Any = 1, start: Any = None
+    family: Family, n: Iterable[Any], eps: Any = 1, start: Any = None
 ) -> list[WeakCutoffRow]:
     """Return, for each n, the time at which the heat kernel is within eps in l2, and the gap.
 
@@ -141,7 +145,7 @@ def weak_l2_cutoff(
     ['0.832', '2.02']
     """
     rows = []
-    for n, chain, first in _members(family, sizes, start):
+    for size, chain, first in _members(family, n, start):
         time, gap = mixing_time(continuous_time(chain), eps, first, "l2"), spectral_gap(chain)
-        rows.append(WeakCutoffRow(n, time, gap, time * gap))
+        rows.append(WeakCutoffRow(size, time, gap, time * gap))
     return rows
