@@ -22,7 +22,7 @@ def require_matplotlib() -> Any:
         import matplotlib
     except ImportError:
         raise MissingExtra(
-            "plots need matplotlib; install the extra with: pip install 'exactmix[plot]'"
+            'plots need matplotlib, from the plot extra: run pip install ".[plot]" in a clone'
         ) from None
     return matplotlib
 

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -24,7 +25,7 @@ _OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Claim:
+class Claim(ABC):
     """What relations and trends share. `holds` is None where it could not be decided."""
 
     holds: bool | None
@@ -46,8 +47,9 @@ class Claim:
         """The label and the details, as in `upper bound, x=3`."""
         return ", ".join(filter(None, [self.label, show_details(self.details)]))
 
+    @abstractmethod
     def negated(self) -> "Claim":
-        raise NotImplementedError
+        """Return the opposite claim about the same values."""
 
 
 # The annotation for a statement that yields its relations and trends.

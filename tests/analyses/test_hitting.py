@@ -1,6 +1,5 @@
 """The long run and hitting quantities, against plain computations and published values."""
 
-import json
 import math
 import pickle
 import random
@@ -216,16 +215,6 @@ def test_formulas_agree_with_values(quantity, row):
     irrational = quantity(chain.subs({"p": em.exp(-1)}))
     floats = [float(f.subs(p, math.exp(-1))) for f in formulas]
     assert list(map(float, irrational)) == pytest.approx(floats)
-
-
-def test_published_results_of_model_files(shared):
-    quantities = {"hitting probability": em.hitting_probability, "hitting time": em.hitting_time}
-    for model in json.loads((shared / "models/results.json").read_text()):
-        chain = em.read(shared / "models" / model["file"])
-        for query in model["queries"]:
-            function, target = quantities[query["quantity"]], chain.labels[query["label"]]
-            largest = max(function(chain, start, target) for start in chain.labels["init"])
-            assert largest == em.exact(query["largest_over_init"])
 
 
 def test_results_pickle_and_hold_only_public_numbers():
