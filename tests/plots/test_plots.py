@@ -92,5 +92,5 @@ def test_what_cannot_be_drawn_is_refused(ax):
 
 def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(em.ExactmixError, match=r"exactmix\[plot\]"):
+    with pytest.raises(em.ExactmixError, match=r"pip install .*\[plot\]"):
         em.plots.spectrum(families.cycle(3))
