@@ -60,6 +60,7 @@ METHODS = {
     "solver: elimination": [(large_solver, "eliminate")],
     "solver: lifting with floats": [(large_solver, "lift_with_floats")],
     "solver: lifting modulo a prime": [(large_solver, "lift_modulo_prime")],
+    "solver: many primes": [(large_solver, "solve_by_primes")],
     "solver: by components": [(solver, "_solve_component"), (solver, "_substitute")],
     "cover: float elimination": [(principal_systems, "_is_solution")],
     "mixing: floats": [(FloatBounds, "bounds"), (FloatBounds, "early_bounds")],
