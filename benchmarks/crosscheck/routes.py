@@ -11,7 +11,7 @@ from exactmix.analyses import long_run
 from exactmix.analyses.covering import times as cover_times
 from exactmix.analyses.geometry import cut_search
 from exactmix.analyses.hitting import ceilings, first_passage, pairs, times
-from exactmix.analyses.mixing import bounds as mixing_bounds, cases, ladder, listed as mixing_listed
+from exactmix.analyses.mixing import bounds as mixing_bounds, ladder, listed as mixing_listed
 from exactmix.analyses.mixing.bounds import (
     BallBounds,
     DeviationBounds,
@@ -104,10 +104,7 @@ MIXING_ROUTES: list[list[Change]] = [
 _ENCLOSURES: list[Change] = [(spectrum_blocks, "_MOST_FOR_ROOTS", 1)]
 _SYMMETRIES: list[Change] = [(reduction, "_LEAST_FOR_SYMMETRY", 0)]
 _DIGITS_FIRST: list[Change] = [
-    *(
-        (module, "LEAST_FOR_DIGITS", 2)
-        for module in (solver, first_passage, long_run, cases, times)
-    ),
+    *((module, "LEAST_FOR_DIGITS", 2) for module in (solver, first_passage, long_run, times)),
     (solver, "_LEAST_SECONDS_FOR_DIGITS", 0),
     (pairs, "_LEAST_FOR_FLOATS", 20),
 ]
@@ -152,7 +149,7 @@ METHODS = {
 }
 # Only the chains of `check_large` are sure to reach these.
 LARGE_METHODS = {
-    "mixing: enclosed pi": [(cases, "_enclosed")],
+    "mixing: enclosed pi": [(long_run, "_enclosed_visits")],
     "Kemeny: float trace": [(traces, "fundamental_trace")],
     "heat: floats": [(FloatAverage, "_average")],
     "heat: limbs": [(LimbHeatPowers, "_steps")],

@@ -334,6 +334,13 @@ def public_functions() -> dict[str, Any]:
     }
 
 
+def parts_of(result: Any) -> Any:
+    """Split a result into what a user reads one by one: a curve's points, or some matrices."""
+    if isinstance(result, Mapping) and not isinstance(result, dict | em.Vector | em.Matrix):
+        return list(result.values())
+    return result if isinstance(result, list) and len(result) < 100 else [result]
+
+
 def read_all(result: Any) -> None:
     """Read every entry of a result, and ten digits of a real number, as these can be deferred."""
     if isinstance(result, em.Real):

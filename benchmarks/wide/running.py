@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import exactmix as em
 from benchmarks.measure import cpu_seconds, end_process_after, peak_mebibytes
-from benchmarks.wide.cases import Call, read_all
+from benchmarks.wide.cases import Call, parts_of, read_all
 from exactmix import budget
 
 MEMORY_CAP = 2 * 2**30
@@ -20,7 +20,7 @@ CAPPED, UNPREPARED = "stopped at the cap", "its input was not ready at the cap"
 
 
 class Outcome(NamedTuple):
-    """The estimate is the largest that the job had accepted when it ended, or its allowance."""
+    """The estimate is what the case had accepted when it ended, or else its allowance."""
 
     seconds: float
     estimate: float
@@ -38,8 +38,15 @@ class Outcome(NamedTuple):
 def _run(
     prepare: Callable[[], Call], cap: float, profiled: bool, accepted: Any, answer: Any
 ) -> None:
-    def note(seconds: float) -> None:
-        accepted.value = max(accepted.value, seconds)
+    def job(run: Callable[..., Any], *arguments: Any) -> Any:
+        """The call is one job, and so is the reading of each part. Their estimates add up."""
+        before = accepted.value
+
+        def note(seconds: float) -> None:
+            accepted.value = max(accepted.value, before + seconds)
+
+        with budget.observed_estimates(note):
+            return run(*arguments)
 
     def stop(*_: Any) -> None:
         raise KeyboardInterrupt
@@ -55,8 +62,8 @@ def _run(
         if profiled:
             signal.signal(signal.SIGPROF, stop)
             profile.enable()
-        with budget.observed_estimates(note):
-            read_all(call())
+        for part in job(parts_of, job(call)):
+            job(read_all, part)
     except KeyboardInterrupt:
         remark = CAPPED
     except em.ExactmixError as error:

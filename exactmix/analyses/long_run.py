@@ -3,18 +3,23 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from operator import mul
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
 from exactmix import budget
-from exactmix.analyses.hitting.first_passage import exit_masses, hitting_time_problem
+from exactmix.analyses.hitting.first_passage import (
+    NOWHERE,
+    exit_masses,
+    hitting_probability_problem,
+    hitting_time_problem,
+    may_be_slow,
+)
 from exactmix.analyses.properties import balancing_weights, is_doubly_stochastic
 from exactmix.analyses.registry import quantity, unchanged
-from exactmix.analyses.structure import closed_class_positions, is_irreducible
+from exactmix.analyses.structure import closed_class_positions
 from exactmix.chain.arguments import placed
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, step_from
@@ -25,9 +30,10 @@ from exactmix.linalg.ratios import divide, over_one_denominator, readable, sprea
 from exactmix.linalg.solving.solver import LEAST_FOR_DIGITS, digits_first, is_thin, solve
 from exactmix.linalg.solving.symbolic import suits_balls
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.kernel.balls import precision, precisions
 from exactmix.numbers.kernel.rationals import to_fmpq
 from exactmix.numbers.public.pending import OneOrAll, Pending
-from exactmix.numbers.public.scalars import Scalar
+from exactmix.numbers.public.scalars import Number, Scalar, export
 
 __all__ = ["long_run_distribution", "stationary", "stationary_distributions"]
 
@@ -36,6 +42,8 @@ _POWER_STEPS = 30
 _MOST_FOR_DENSE = 100
 # Whoever asks for more masses than this, one by one, is likely to want them all.
 _MOST_RETURN_TIMES = 3
+# Masses that are too small to be enclosed with this many more bits are found exactly.
+_MOST_EXTRA_BITS = 1000
 
 
 @cached
@@ -108,7 +116,8 @@ def _on_all_states(chain: Chain, number: int) -> Sequence[Scalar]:
     return spread(stationary_on_class(chain, number), members, [0] * chain.size)
 
 
-def _require_one_closed_class(chain: Chain) -> None:
+def require_one_closed_class(chain: Chain) -> None:
+    """Refuse a chain with several stationary distributions."""
     classes = closed_class_positions(chain)
     if len(classes) > 1:
         first, second = (brief(chain.states[members[0]]) for members in classes[:2])
@@ -125,7 +134,7 @@ def _require_one_closed_class(chain: Chain) -> None:
 
 def stationary_ratios(chain: Chain) -> Sequence[Scalar]:
     """Return the one stationary distribution by position, unreduced, or refuse several."""
-    _require_one_closed_class(chain)
+    require_one_closed_class(chain)
     return _on_all_states(chain, 0)
 
 
@@ -145,15 +154,35 @@ def stationary(chain: Chain) -> Vector:
     >>> em.stationary(em.Chain([["1-p", "p"], ["q", "1-q"]]))[0]
     q/(p + q)
     """
-    _require_one_closed_class(chain)
-    if chain.size >= LEAST_FOR_DIGITS and len(closed_class_positions(chain)[0]) == chain.size:
+    require_one_closed_class(chain)
+    return Vector(chain.space, _masses(chain))
+
+
+def _masses(chain: Chain) -> Sequence[Any]:
+    """Return the one stationary distribution for a user, who may read only a few digits."""
+    [members] = closed_class_positions(chain)
+    if len(members) >= LEAST_FOR_DIGITS:
         with suppress(budget.Declined):
-            return Vector(chain.space, _masses_on_demand(chain))
-    return Vector(chain.space, readable(_on_all_states(chain, 0)))
+            masses = _masses_on_demand(_class_alone(chain, 0))
+            place = {i: k for k, i in enumerate(members)}
+            return OneOrAll(
+                chain.size,
+                lambda i: masses[place[i]] if i in place else 0,
+                lambda: readable(_on_all_states(chain, 0)),
+            )
+    return readable(_on_all_states(chain, 0))
 
 
 @cached
-def enclosed_visits(chain: Chain) -> Callable[[int], list[arb]] | None:
+def _class_alone(chain: Chain, number: int) -> Chain:
+    members = closed_class_positions(chain)[number]
+    if len(members) == chain.size:
+        return chain
+    return Chain.assemble(StateSpace(members), chain.matrix.restricted(members))
+
+
+@cached
+def _enclosed_visits(chain: Chain) -> Callable[[int], list[arb]] | None:
     """Return what encloses a multiple of pi and then its sum, if the exact pi is far slower.
 
     The chain is irreducible.
@@ -206,7 +235,7 @@ def _masses_on_demand(chain: Chain) -> OneOrAll:
         mean: Scalar = times.mean(placed(chain, step_from(chain, chain.states[i])))
         return 1 / (1 + mean)
 
-    if visits := enclosed_visits(chain):
+    if visits := _enclosed_visits(chain):
         return pending_shares(chain.size, visits, every)
     if not is_thin(chain.with_hub):
         raise budget.Declined
@@ -214,12 +243,26 @@ def _masses_on_demand(chain: Chain) -> OneOrAll:
     return OneOrAll(chain.size, by_return_time, every)
 
 
-def pending_mean(chain: Chain, f: Sequence[Any], exact: Callable[[], Any]) -> Pending:
-    """Return the mean of rationals under pi with its digits first, or decline if pi is quick."""
-    is_large = chain.size >= LEAST_FOR_DIGITS and all(type(x) is fmpq for x in f)
-    if not (is_large and is_irreducible(chain) and (visits := enclosed_visits(chain))):
-        raise budget.Declined
-    return Pending.of(lambda bits: sum(map(mul, visits(bits), f), arb()) / visits(bits)[-1], exact)
+def is_pi_slow(chain: Chain) -> bool:
+    """Say whether the chain has one pi, whose digits come far sooner than its fractions."""
+    is_large = chain.size >= LEAST_FOR_DIGITS and len(closed_class_positions(chain)) == 1
+    return is_large and bool(_enclosed_visits(_class_alone(chain, 0)))
+
+
+@cached
+def stationary_to(chain: Chain, bits: int) -> Sequence[Any]:
+    """Return pi as balls with so many correct bits where `is_pi_slow`, and else as scalars."""
+    if is_pi_slow(chain) and (visits := _enclosed_visits(_class_alone(chain, 0))):
+        masses = [arb(0)] * chain.size
+        with suppress(budget.Declined):
+            for working in precisions(bits + 16, 2 * bits + _MOST_EXTRA_BITS):
+                with precision(working):
+                    *counts, total = visits(working)
+                    for i, count in zip(closed_class_positions(chain)[0], counts):
+                        masses[i] = count / total
+                if min(map(arb.rel_accuracy_bits, masses)) >= bits:
+                    return masses
+    return stationary_values(chain)
 
 
 @quantity(rates=unchanged)
@@ -261,5 +304,20 @@ def long_run_distribution(chain: Chain, start: Any) -> Vector:
     >>> em.long_run_distribution(em.families.gamblers_ruin(3), 1)
     {0: Fraction(2, 3), 1: Fraction(0, 1), 2: Fraction(0, 1), 3: Fraction(1, 3)}
     """
-    space = chain.space
-    return Vector(space, long_run_values(chain, space.distribution(start)))
+    space, classes = chain.space, closed_class_positions(chain)
+    law = space.distribution(start)
+    if len(classes) == 1:
+        return Vector(space, _masses(chain))
+
+    def one(i: int) -> Number:
+        """A mass is the chance of ending in its class, times its share there."""
+        for number, members in enumerate(classes):
+            if i in members:
+                chances = hitting_probability_problem(chain, frozenset(members), NOWHERE)
+                share: Scalar = _masses(_class_alone(chain, number))[members.index(i)]
+                return chances.number(law) * export(share)
+        return export(0)
+
+    every = partial(long_run_values, chain, law)
+    is_slow = may_be_slow(chain.matrix, chain.size) and all(type(x) is fmpq for x in law.values())
+    return Vector(space, OneOrAll(chain.size, one, every) if is_slow else every())

@@ -7,14 +7,21 @@ values may be rational, symbolic, real or complex.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactmix import budget
 from exactmix.analyses.constructions.mixtures import compose, mixture
-from exactmix.analyses.long_run import pending_mean, stationary_ratios, stationary_values
+from exactmix.analyses.long_run import (
+    is_pi_slow,
+    require_one_closed_class,
+    stationary_ratios,
+    stationary_to,
+)
 from exactmix.analyses.registry import per_time, quantity, unchanged
+from exactmix.analyses.structure import closed_class_positions
 from exactmix.analyses.transforms import time_reversal
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.caching import cached
@@ -22,12 +29,13 @@ from exactmix.chain.core import Chain
 from exactmix.chain.kinds import construction, require_discrete
 from exactmix.chain.results import Vector
 from exactmix.errors import Advice, InvalidInput, brief
-from exactmix.linalg.ratios import Ratios
-from exactmix.linalg.solving.solver import solve
+from exactmix.linalg.ratios import Ratios, spread
+from exactmix.linalg.solving.solver import digits_first, solve
 from exactmix.linalg.stepping.evolution import evolve_column
 from exactmix.numbers.kernel.rationals import balanced_sum
 from exactmix.numbers.public.extrema import maximum
 from exactmix.numbers.public.mixed import conjugate, difference, dot, is_scalar, read_number
+from exactmix.numbers.public.pending import Pending
 from exactmix.numbers.public.reading import read_rational
 from exactmix.numbers.public.scalars import ComplexNumber, Number, NumberLike, Scalar, export
 
@@ -75,23 +83,29 @@ def read_stationary(chain: Chain, pi: Any) -> Sequence[Scalar]:
 
 
 def _sum(*vectors: Sequence[Any]) -> Any:
-    """Return `dot`. A denominator that a vector shares comes last, to spare each term a gcd."""
-    if not all(isinstance(x, Ratios) or all(type(y) is fmpq for y in x) for x in vectors):
+    """Return `dot`. A denominator that a vector shares comes last, to spare each term a gcd.
+
+    Rationals may meet balls here.
+    """
+    if not all(isinstance(x, Ratios) or {fmpq, arb}.issuperset(map(type, x)) for x in vectors):
         return dot(*vectors)
     tops = (x.numerators if isinstance(x, Ratios) else x for x in vectors)
     bottom = math.prod(x.denominator for x in vectors if isinstance(x, Ratios))
     return balanced_sum(map(math.prod, zip(*tops)), fmpq()) / bottom
 
 
-def _mean(chain: Chain, pi: Any, f: Sequence[Any]) -> Any:
-    """Return the mean of a function that is already read, as a public number."""
+def _are_rational(*vectors: Sequence[Any]) -> bool:
+    return all(type(x) is fmpq for vector in vectors for x in vector)
+
+
+def _mean(chain: Chain, pi: Any, *factors: Sequence[Any]) -> Any:
+    """Return the mean of a product of functions that are already read, as a public number."""
 
     def exact() -> Any:
-        return _sum(read_stationary(chain, pi), f)
+        return _sum(read_stationary(chain, pi), *factors)
 
-    if pi is None:
-        with suppress(budget.Declined):
-            return pending_mean(chain, f, exact)
+    if pi is None and is_pi_slow(chain) and _are_rational(*factors):
+        return Pending.of(lambda bits: arb(_sum(stationary_to(chain, bits), *factors)), exact)
     return export(exact())
 
 
@@ -111,7 +125,7 @@ def _linear(f: Sequence[Any], transform: Callable[[list[list[Scalar]]], Any]) ->
     columns += [[fmpq(int(i == j)) for j in range(len(f))] for i in irrational]
     images = transform(columns)
     if not irrational:
-        return list(images[0])
+        return images[0]  # type: ignore[no-any-return]
     factors = [fmpq(1), *(f[i] for i in irrational)]
     return [dot(row, factors) for row in zip(*images)]
 
@@ -146,10 +160,10 @@ def variance(chain: Chain, f: Function, *, pi: Any = None) -> Number:
     Fraction(5, 4)
     """
     values = read_function(chain, f)
-    if pi is None and chain.matrix.is_rational and all(type(x) is fmpq for x in values):
+    if pi is None and chain.matrix.is_rational and _are_rational(values):
         # The mean may be far longer than the values, so it stays out of the sum.
         mean = _mean(chain, pi, values)
-        return _real(_mean(chain, pi, [x * x for x in values]) - mean * mean)
+        return _real(_mean(chain, pi, values, values) - mean * mean)
     weights = read_stationary(chain, pi)
     centred = _centred(weights, values)
     return _real(_inner(weights, centred, centred))
@@ -163,7 +177,7 @@ def inner_product(chain: Chain, f: Function, g: Function, *, pi: Any = None) -> 
     Fraction(1, 4)
     """
     first, second = read_function(chain, f), read_function(chain, g)
-    return _complex(_inner(read_stationary(chain, pi), first, second))
+    return _complex(_mean(chain, pi, first, list(map(conjugate, second))))
 
 
 @quantity(rates=unchanged)
@@ -203,7 +217,7 @@ def dirichlet_form(
     first = read_function(chain, f)
     second = first if g is None else read_function(chain, g)
     drop = difference(first, stepped(chain, first, 1))
-    return _complex(_inner(read_stationary(chain, pi), drop, second))
+    return _complex(_mean(chain, pi, drop, list(map(conjugate, second))))
 
 
 @quantity(rates="direct")
@@ -216,18 +230,57 @@ def asymptotic_variance(chain: MarkovChain, f: Function) -> Number:
     >>> em.asymptotic_variance(em.Chain([["1-p", "p"], ["p", "1-p"]]), [-1, 1])
     (1 - p)/p
     """
-    values, weights = read_function(chain.steps, f), stationary_values(chain.steps)
-    centred = _centred(weights, values)
-    # Poisson's equation (I - P) g = f - pi(f), with g = 0 at one recurrent state.
-    others = [i for i, weight in enumerate(weights) if weight][1:]
-    steps = chain.steps.matrix.restricted(others)
-    sides = [centred[i] for i in others]
-    potential = _linear(sides, lambda columns: solve(steps, columns)) if others else []
-    masses = [weights[i] for i in others]
-    ahead, behind = _inner(masses, potential, sides), _inner(masses, sides, potential)
+    walk, values = chain.steps, read_function(chain.steps, f)
+    require_one_closed_class(walk)
+    others = closed_class_positions(walk)[0][1:]
+    steps, sides = walk.matrix.restricted(others), [values[i] for i in others]
+    ones, zeros = [fmpq(1)] * len(others), [0] * walk.size
+
+    def from_tours(pi: Sequence[Any], *totals: Sequence[Any]) -> Any:
+        return _variance_of_sums(chain, pi, values, *(spread(x, others, zeros) for x in totals))
+
+    def exact() -> Any:
+        sums = _linear(sides, partial(solve, steps)) if others else []
+        return from_tours(stationary_ratios(walk), sums, solve(steps, [ones])[0])
+
+    if type(chain.rate) is fmpq and _are_rational(values):
+        with suppress(budget.Declined):
+            parts = (
+                partial(stationary_to, walk),
+                digits_first(steps, sides),
+                digits_first(steps, ones),
+            )
+            return Pending.of(lambda bits: from_tours(*(part(bits) for part in parts)), exact)
+    return _real(exact())
+
+
+def _variance_of_sums(
+    chain: MarkovChain,
+    pi: Sequence[Any],
+    f: Sequence[Any],
+    sums: Sequence[Any],
+    times: Sequence[Any],
+) -> Any:
+    """Return the asymptotic variance, from the sums of f and the times until one state is hit.
+
+    With m the mean of f, g = sums - m times solves Poisson's equation (I - P) g = f - m. The mean
+    may be far longer than the values, so <g, f - m> is multiplied out.
+    """
+    one, mean = fmpq(1), _sum(pi, f)
+    bar = conjugate(mean)
+    ahead = _sum(
+        [_inner(pi, sums, f), _sum(pi, sums), _inner(pi, times, f), _sum(pi, times)],
+        [one, -one, -one, one],
+        [one, bar, one, bar],
+        [one, one, mean, mean],
+    )
     # In a sum, both ways of looking count the lag 0. In an integral that has no weight.
-    signs = [1 / chain.rate, 1 / chain.rate, fmpq(0 if chain.is_continuous else -1)]
-    return _real(dot(signs, [ahead, behind, _inner(weights, centred, centred)]))
+    lag = fmpq(0 if chain.is_continuous else 1)
+    return _sum(
+        [ahead, conjugate(ahead), _inner(pi, f, f), mean],
+        [1 / chain.rate, 1 / chain.rate, -lag, lag],
+        [one, one, one, bar],
+    )
 
 
 @construction

@@ -9,6 +9,7 @@ from flint import fmpq
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.space import State, StateSpace
+from exactmix.errors import TooLarge
 from exactmix.linalg.graphs.connectivity import grouped, strong_components
 from exactmix.linalg.graphs.set_orbits import SetOrbits
 from exactmix.linalg.graphs.symmetry import orbit_labels, representatives
@@ -116,7 +117,11 @@ def _searched(chain: Chain, keep: Hitting | Distances) -> Reduction | None:
     elif len(strong_components(matrix)) == 1:
         # States that receive alike have equal masses at all times, and so equal masses under pi.
         start = space.position(keep.start)
-        quotient = Quotient.coarsest(matrix.transposed(), (i == start for i in range(matrix.size)))
+        try:
+            arrivals = matrix.transposed()
+        except TooLarge:
+            return None
+        quotient = Quotient.coarsest(arrivals, (i == start for i in range(matrix.size)))
     else:
         return None
     if not quotient.is_much_smaller:

@@ -16,6 +16,7 @@ from exactmix.chain.storage import Listed
 from exactmix.chain.validation import check_stochastic, negative_entry
 from exactmix.errors import InvalidInput, brief, require_kind
 from exactmix.linalg.sparse import Row, SparseMatrix
+from exactmix.numbers.kernel.functions import RationalFunction
 from exactmix.numbers.public.reading import read_row
 from exactmix.numbers.public.scalars import Scalar, show, sign
 
@@ -30,6 +31,11 @@ _MOVES_TRIED = 50_000
 def listing_memory(states: int, branching: int) -> int:
     """Estimate the bytes that it takes to list so many states with so many next states each."""
     return states * (400 + 160 * branching)
+
+
+def move_seconds(probability: object) -> float:
+    """Estimate the time to read one move of a rule. The sign of a formula takes far longer."""
+    return 20 * costs.FORMULA if isinstance(probability, RationalFunction) else 3 * costs.ENTRY
 
 
 def _size_of(state: State) -> int:
@@ -81,7 +87,8 @@ def explore(
     if not states:
         raise InvalidInput("a chain needs at least one state")
     rows: list[Row] = []
-    memory = checked_memory = moves = 0
+    memory = checked_memory = 0
+    seconds = 0.0
     for x in states:
         row = {}
         for y, entry in next_states(step, x, rates=rates).items():
@@ -96,13 +103,13 @@ def explore(
                 memory += _size_of(y)
             row[j] = entry
         rows.append(row)
-        moves += len(row)
+        seconds += len(row) * move_seconds(entry) if row else 0
         memory += listing_memory(1, len(row))
         # So do probabilities that grow longer. One of them stands for the row.
         if row and isinstance(entry, fmpq):
             memory += len(row) * entry.height_bits()
         if len(states) > most or memory > checked_memory + 2**20:
-            budget.require(job, states=len(states), memory=memory, seconds=2 * moves * costs.ENTRY)
+            budget.require(job, states=len(states), memory=memory, seconds=seconds)
             checked_memory = memory
     return StateSpace(states), rows
 

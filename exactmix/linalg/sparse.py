@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactmix import budget
+from exactmix.budget import costs
 from exactmix.numbers.kernel.functions import RationalFunction, unify
-from exactmix.numbers.kernel.rationals import integers_over
+from exactmix.numbers.kernel.rationals import integers_over, least_common_multiple
 from exactmix.numbers.public.scalars import Scalar
 from exactmix.once import once
 
@@ -192,11 +194,29 @@ class SparseMatrix:
 
     def transposed(self) -> "SparseMatrix":
         """Return the transpose."""
+        if self.size > _LEAST_ROWS_FOR_ARRAYS:
+            # A column gets the denominators of all the rows that it meets.
+            common = least_common_multiple(self.denominators).bit_length()
+            longest = max(self.denominators).bit_length()
+            bits = sum(k * min(common, k * longest) for k in Counter(self.columns).values())
+            seconds = len(self.columns) * costs.ENTRY + bits * costs.WORD / 2
+            memory = 200 * len(self.columns) + bits / 7
+            budget.require("transposing this matrix", seconds=seconds, memory=memory)
         rows: list[dict[int, Scalar]] = [{} for _ in range(self.size)]
         for i in range(self.size):
             for j, value in self.row(i):
                 rows[j][i] = value
         return SparseMatrix.from_rows(rows)
+
+    def transposed_numerators(self) -> "SparseMatrix":
+        """Transpose the numerators of a rational matrix, and leave each row its denominator."""
+        import numpy as np
+
+        rows, columns, numerators, denominators = self.arrays
+        order = np.argsort(columns, kind="stable")
+        return SparseMatrix.from_arrays(
+            columns[order], rows[order], numerators[order], denominators
+        )
 
     def apply(self, column: Sequence[Scalar]) -> list[Scalar]:
         """Return this matrix times a column."""

@@ -37,7 +37,8 @@ def _sets(chain: Chain, start: Any, quantity: str, *, by_mass: bool) -> Chain:
         inside = list(map(space.position, members))
         flows = summed((j, pi[i] * p) for i in inside for j, p in matrix.row(i))
         shares = {j: flow / pi[j] for j, flow in flows.items()}
-        meter.charge(len(shares) * (each + len(shares) * costs.LOOP))
+        terms = sum(len(matrix.successors(i)) for i in inside)
+        meter.charge(terms * each / 20 + len(shares) * (each + len(shares) * costs.LOOP))
         falling = sorted(shares, key=lambda j: by_value(shares[j]), reverse=True)
         # The first k states are chosen while U lies between the k-th share and the next.
         levels = [fmpq(1), *map(shares.__getitem__, falling), fmpq()]

@@ -21,6 +21,7 @@ from exactmix.chain.kinds import Kind, require_discrete, same_kind, steps_of
 from exactmix.errors import Advice, InvalidInput, brief
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.stepping import evolution
+from exactmix.numbers.kernel.rationals import least_common_multiple
 from exactmix.numbers.public.reading import read_count
 from exactmix.numbers.public.scalars import NumberLike
 
@@ -114,11 +115,16 @@ def _terms(first: SparseMatrix, second: SparseMatrix) -> int:
 
 def _product(first: SparseMatrix, second: SparseMatrix) -> SparseMatrix:
     terms = _terms(first, second)
-    bits = max(first.denominators).bit_length() + max(second.denominators).bit_length()
+    left, right = (max(each.denominators).bit_length() for each in (first, second))
+    # A row of the product has the denominators of all the rows that it adds up.
+    common = least_common_multiple(second.denominators).bit_length()
+    bits = left + min(common, right * len(first.columns) / first.size)
+    entries = min(terms, first.size**2)
+    each = 3 * costs.FRACTION * (1 + ((left + right) / 500) ** 1.75)
     budget.require(
         "this product of transition matrices",
-        memory=min(terms, first.size**2) * (150 + bits // 2),
-        seconds=terms * 3 * costs.FRACTION * (1 + (bits / 500) ** 1.75),
+        memory=entries * (150 + bits / 2),
+        seconds=terms * (each + costs.multiplication(bits, left)) + 4 * entries * costs.gcd(bits),
     )
     if (
         first.is_rational

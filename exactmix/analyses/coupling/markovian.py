@@ -12,12 +12,11 @@ from exactmix import budget
 from exactmix.analyses.arguments import read_list
 from exactmix.analyses.building import summed, with_value
 from exactmix.analyses.coupling.transport import Law, maximal_overlap
-from exactmix.budget import costs
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.kinds import Kind, same_kind, steps_of
 from exactmix.chain.rates import uniformise
-from exactmix.chain.rules import explore, next_states
+from exactmix.chain.rules import explore, move_seconds, next_states
 from exactmix.chain.space import State
 from exactmix.errors import Advice, InvalidInput, Undefined, brief
 from exactmix.linalg.sparse import SparseMatrix
@@ -100,9 +99,16 @@ def _all_pairs(chain: MarkovChain, step: Callable[[Pair], Moves]) -> list[Pair]:
     budget.require(job, states=count, hint=hint)
     pairs = list(product(chain.states, repeat=2))
     if count > 20 * _SAMPLED_ROWS:
-        sample = random.Random(0).sample(pairs, _SAMPLED_ROWS)
-        entries = count * sum(len(list(step(pair))) for pair in sample) / _SAMPLED_ROWS
-        budget.require(job, memory=160 * entries, seconds=3 * entries * costs.ENTRY, hint=hint)
+        memory, seconds, scale = 0.0, 0.0, count / _SAMPLED_ROWS
+        for pair in random.Random(0).sample(pairs, _SAMPLED_ROWS):
+            inner = [0.0]
+            with budget.observed_estimates(inner.append):
+                moves = list(step(pair))
+            seconds += scale * max(inner)
+            for _, p in moves:
+                memory += scale * (160 + (p.height_bits() if type(p) is fmpq else 0))
+                seconds += scale * 2 * move_seconds(p)
+            budget.require(job, memory=memory, seconds=seconds, hint=hint)
     return pairs
 
 

@@ -1,5 +1,7 @@
 """How long coupled copies take to meet: two of them, or one from every state."""
 
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 from flint import fmpq
@@ -111,13 +113,18 @@ def grand_coupling(mapping: RandomMapping | Chain, *, pairs: Any = None) -> Chai
     Fraction(6, 1)
     """
     update = read_mapping(mapping)
-    states, position = update.states, update.space.position
+    states, position, images = update.states, update.space.position, update.images
+    before = list(accumulate(update.probabilities, initial=fmpq()))
+
+    @cache
+    def changes(i: int) -> set[int]:
+        return {k for k in range(1, len(images)) if images[k][i] != images[k - 1][i]}
 
     def step(x: State, y: State) -> Any:
+        """A run of outcomes that move both copies alike counts as one."""
         i, j = position(x), position(y)
-        return (
-            ((states[f[i]], states[f[j]]), p) for f, p in zip(update.images, update.probabilities)
-        )
+        for k, end in pairwise([0, *sorted(changes(i) | changes(j)), len(images)]):
+            yield (states[images[k][i]], states[images[k][j]]), before[end] - before[k]
 
     return markovian_coupling(update.chain, step, pairs=pairs)
 

@@ -90,7 +90,7 @@ def _best_set(chain: Chain) -> frozenset[int]:
     order: Any = None if chain.matrix.is_rational else by_value
     unreduced = hitting_time_columns(chain)
     bits = fmpq(unreduced[0][1]).height_bits() if chain.matrix.is_rational else 0
-    budget.require(_JOB, seconds=size**2 * (5 * costs.ENTRY + 2 * costs.gcd(bits)))
+    budget.require(_JOB, seconds=size**2 * (5 * costs.ENTRY + 8 * costs.gcd(bits)))
     columns = [list(column) for column in unreduced]
     apart = {
         (x, y): min(columns[y][x], columns[x][y], key=order)

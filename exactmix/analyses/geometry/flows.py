@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactmix import budget
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.registry import quantity
 from exactmix.chain.base import MarkovChain
@@ -33,17 +34,21 @@ def edge_ends(chain: Chain) -> tuple[Any, Any]:
 @cached
 def edge_flows(chain: Chain) -> Sequence[Scalar]:
     """Return Q on each transition, in the order of the matrix."""
-    masses = stationary_values(chain)
+    masses, lengths = stationary_values(chain), np.diff(chain.matrix.starts).tolist()
+    bits = sum(k * mass.height_bits() for k, mass in zip(lengths, masses) if type(mass) is fmpq)
+    # Those who ask put them over one denominator too.
+    budget.require("the flows on all transitions", memory=200 * sum(lengths) + 0.6 * bits)
     return [mass * value for i, mass in enumerate(masses) for _, value in chain.matrix.row(i)]
 
 
 def flow_between(chain: Chain, source: frozenset[int], target: frozenset[int] | None) -> Scalar:
     """Return Q(source, target) by positions, where no target means the complement."""
-    masses = stationary_values(chain)
-    steps = ((i, j, value) for i in source for j, value in chain.matrix.row(i))
-    if target is None:
-        return sum((masses[i] * value for i, j, value in steps if j not in source), fmpq())
-    return sum((masses[i] * value for i, j, value in steps if j in target), fmpq())
+    masses, flow = stationary_values(chain), fmpq()
+    for i in source:
+        row = chain.matrix.row(i)
+        kept = (p for j, p in row if (j not in source if target is None else j in target))
+        flow += masses[i] * sum(kept, fmpq())
+    return flow
 
 
 @quantity(rates="direct")

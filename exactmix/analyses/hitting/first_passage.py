@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple, TypeVar
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from exactmix.budget import Declined, current_limits, limits
 from exactmix.chain.caching import cached
@@ -19,13 +19,15 @@ from exactmix.linalg.graphs.reachability import leading_to
 from exactmix.linalg.ratios import readable, spread
 from exactmix.linalg.solving.solver import (
     LEAST_FOR_DIGITS,
+    Enclosed,
     digits_first,
+    enclose_solution,
+    is_slow,
     is_thin,
     solve,
     solve_entry,
 )
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.kernel.functions import ball_of
 from exactmix.numbers.public.pending import OneOrAll, Pending
 from exactmix.numbers.public.scalars import Number, Scalar, export
 from exactmix.once import once
@@ -72,10 +74,14 @@ def may_be_slow(matrix: SparseMatrix, unknowns: int) -> bool:
     return unknowns >= LEAST_FOR_DIGITS and matrix.is_rational and not is_thin(matrix)
 
 
+def _among(enclose: Enclosed, inside: Sequence[int], known: list[Any]) -> Enclosed:
+    return cache(lambda bits: spread(enclose(bits), inside, known))
+
+
 class Problem:
     """The x with x = b + P x on the sorted positions `inside`, and known values elsewhere.
 
-    Positions from `size` on, such as a hub, are no states.
+    Positions from `size` on, such as a hub, are no states. If `transposed`, x = b + x P.
     """
 
     def __init__(
@@ -85,20 +91,22 @@ class Problem:
         side: list[Scalar],
         known: list[Any],
         size: int | None = None,
+        *,
+        transposed: bool = False,
     ) -> None:
-        self._matrix, self._size = matrix, size or matrix.size
+        self._matrix, self._size, self._transposed = matrix, size or matrix.size, transposed
         self._inside, self._side, self._known = inside, side, known
         self._entries: dict[int, Scalar] = {}
 
     @once
     def values(self) -> Sequence[Any]:
         """The value at every position."""
-        [values] = solve(self._matrix.restricted(self._inside), [self._side])
+        [values] = solve(self._steps(), [self._side], transposed=self._transposed)
         return spread(values, self._inside, self._known)[: self._size]
 
     def mean(self, start: Masses) -> Any:
         """Return the mean under a distribution, without the other values if that is quicker."""
-        is_large = len(self._inside) > _MOST_FOR_ALL_VALUES
+        is_large = len(self._inside) > _MOST_FOR_ALL_VALUES and not self._transposed
         if is_large and len(start) <= _MOST_SINGLE_VALUES and "values" not in vars(self):
             if len(self._entries.keys() | start) > _MOST_SINGLE_VALUES:
                 # Whoever asks for one start after another is likely to want them all.
@@ -128,17 +136,15 @@ class Problem:
             raise Declined
         if any(type(mass) is not fmpq for mass in start.values()):
             raise Declined
-        places = {i: k for i in start if (k := self._place(i)) is not None}
-        outside = {i: mass for i, mass in start.items() if i not in places}
+        outside = {i: mass for i, mass in start.items() if self._place(i) is None}
         known = average(self._known, outside)
-        if not places or isinstance(known, float):
+        if len(outside) == len(start) or isinstance(known, float):
             return export(known)
-        if not (enclose := self._enclose):
+        if not (enclose := self.enclosed):
             raise Declined
 
-        def ball(bits: int) -> arb:
-            balls = enclose(bits)
-            return sum((balls[k] * ball_of(start[i]) for i, k in places.items()), ball_of(known))
+        def ball(bits: int) -> Any:
+            return average(enclose(bits), start)
 
         return Pending.of(ball, partial(self.mean, start))
 
@@ -147,10 +153,16 @@ class Problem:
         return may_be_slow(self._matrix, len(self._inside))
 
     @once
-    def _enclose(self) -> Callable[[int], Sequence[arb]] | None:
-        with suppress(Declined):
-            return digits_first(self._matrix.restricted(self._inside), self._side)
+    def enclosed(self) -> Enclosed | None:
+        """What gives balls in the place of the unknown `values`, if those are far slower."""
+        if self._may_be_slow and all(type(x) in (int, float, fmpq) for x in self._known):
+            with suppress(Declined):
+                found = digits_first(self._steps(), self._side, transposed=self._transposed)
+                return _among(found, self._inside, self._known)
         return None
+
+    def _steps(self) -> SparseMatrix:
+        return self._matrix.restricted(self._inside)
 
     def _place(self, i: int) -> int | None:
         k = bisect_left(self._inside, i)
@@ -160,7 +172,7 @@ class Problem:
         if (k := self._place(i)) is None:
             return fmpq(self._known[i]) if type(self._known[i]) is int else self._known[i]
         if i not in self._entries:
-            self._entries[i] = solve_entry(self._matrix.restricted(self._inside), self._side, k)
+            self._entries[i] = solve_entry(self._steps(), self._side, k)
         return self._entries[i]
 
 
@@ -212,16 +224,53 @@ def _moment(chain: Chain, target: Target, order: int, given_finite: bool) -> Seq
         return [fmpq(1)] * matrix.size
     if order == 1 and not given_finite:
         return hitting_time_values(chain, target)
+    inside, known = _unknown_moments(matrix, target, given_finite)
+    side = _side_of_next_moment(moment_values(chain, target, order - 1, given_finite), inside)
+    return spread(solve(matrix.restricted(inside), [side])[0], inside, known)
+
+
+def _unknown_moments(
+    matrix: SparseMatrix, target: Target, given_finite: bool
+) -> tuple[list[int], list[Any]]:
+    """Return the positions at which a moment takes a solve, and its values at the others."""
     possible, certain, _ = reach(matrix, target)
-    inside = possible if given_finite else certain
-    # One step on, the time left is tau - 1: expand E (tau - 1)^k = P E tau^k.
+    known = _marked(matrix.size, 0 if given_finite else math.inf, target, 0)
+    return possible if given_finite else certain, known
+
+
+def _side_of_next_moment(moments: Sequence[Sequence[Any]], inside: Sequence[int]) -> list[Any]:
+    """One step on, the time left is tau - 1: expand E (tau - 1)^k = P E tau^k."""
+    order = len(moments)
     side: list[Any] = [fmpq(0)] * len(inside)
-    for k, lower in enumerate(moment_values(chain, target, order - 1, given_finite)):
+    for k, lower in enumerate(moments):
         weight = math.comb(order, k) * (-1) ** (order - k + 1)
         side = [total + weight * lower[i] for total, i in zip(side, inside)]
-    [values] = solve(matrix.restricted(inside), [side])
-    elsewhere = 0 if given_finite else math.inf
-    return spread(values, inside, _marked(matrix.size, elsewhere, target, 0))
+    return side
+
+
+@cached
+def enclosed_moments(
+    chain: Chain, target: Target, order: int, given_finite: bool
+) -> list[Enclosed] | None:
+    """Return what encloses each of the `moment_values`, if the fractions are far slower."""
+    if order == 0:
+        chances = given_finite and hitting_probability_problem(chain, target, NOWHERE).enclosed
+        return [chances or (lambda _: _moment(chain, target, 0, given_finite))]
+    if not (lower := enclosed_moments(chain, target, order - 1, given_finite)):
+        return None
+    if order == 1 and not given_finite:
+        times = hitting_time_problem(chain, target).enclosed
+        return [*lower, times] if times else None
+    inside, known = _unknown_moments(chain.matrix, target, given_finite)
+    steps = chain.matrix.restricted(inside)
+
+    def side(bits: int) -> list[Any]:
+        return _side_of_next_moment([moment(bits) for moment in lower], inside)
+
+    with suppress(Declined):
+        if order > 1 or is_slow(steps, [fmpq(1)] * len(inside)):
+            return [*lower, _among(enclose_solution(steps, side), inside, known)]
+    return None
 
 
 def average(values: Sequence[Value] | Mapping[int, Value], masses: Masses) -> Scalar | Value:
@@ -235,6 +284,17 @@ def average(values: Sequence[Value] | Mapping[int, Value], masses: Masses) -> Sc
     return total
 
 
+def reached_part(
+    matrix: SparseMatrix, start: Masses, inside: Sequence[int]
+) -> tuple[Sequence[int], SparseMatrix]:
+    """Return the positions that the start reaches before it leaves `inside`, and their steps."""
+    steps = matrix.restricted(inside)
+    reached = sorted(depths(steps, [k for k, i in enumerate(inside) if i in start]))
+    if len(reached) < len(inside):
+        return [inside[k] for k in reached], steps.restricted(reached)
+    return inside, steps
+
+
 def visit_counts(
     matrix: SparseMatrix, start: Masses, inside: Sequence[int], discount: Scalar | None = None
 ) -> dict[int, Scalar]:
@@ -242,10 +302,7 @@ def visit_counts(
 
     With a discount, a visit at time t counts discount^t.
     """
-    steps = matrix.restricted(inside)
-    reached = sorted(depths(steps, [k for k, i in enumerate(inside) if i in start]))
-    if len(reached) < len(inside):
-        inside, steps = [inside[k] for k in reached], steps.restricted(reached)
+    inside, steps = reached_part(matrix, start, inside)
     if discount is not None:
         steps = steps.scaled(discount)
     [counts] = solve(steps, [[start.get(i, fmpq(0)) for i in inside]], transposed=True)

@@ -8,12 +8,18 @@ from typing import Any
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.analyses.hitting.first_passage import Problem, Target, hitting_probability_values
+from exactmix.analyses.hitting.first_passage import (
+    Problem,
+    Target,
+    hitting_probability_problem,
+    hitting_probability_values,
+)
 from exactmix.analyses.hitting.pairs import hitting_time_columns, matrix_from_columns
 from exactmix.analyses.hitting.times import commute_time, read_disjoint
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.properties import is_reversible
 from exactmix.analyses.structure import class_positions, require_irreducible
+from exactmix.budget import costs
 from exactmix.chain.arguments import positions_of, read_target
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain, weighted_walk
@@ -22,7 +28,7 @@ from exactmix.chain.results import Matrix, Vector
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.graphs.reachability import leading_to
-from exactmix.linalg.ratios import readable
+from exactmix.linalg.ratios import over_one_denominator
 from exactmix.numbers.public.reading import read_scalar
 from exactmix.numbers.public.scalars import Number, Scalar, export
 
@@ -95,11 +101,13 @@ class _Network:
         currents = (self.totals[i] * x * (1 - voltage[j]) for i in source for j, x in row(i))
         return sum(currents, fmpq(0))
 
-    def unit_current_voltages(self, source: Target, sink: Target) -> list[Scalar]:
+    def unit_current_voltages(self, source: Target, sink: Target) -> tuple[Sequence[Any], Any]:
+        """Return them as numerators and one divisor, since each long quotient takes a gcd."""
         conductance = self._current(source, sink)
         if _is_zero(conductance):
             raise Undefined("no current can flow: no path joins the source to the sink")
-        return [x / conductance for x in hitting_probability_values(self.walk, source, sink)]
+        tops, bottom = over_one_denominator(hitting_probability_values(self.walk, source, sink))
+        return tops, bottom * conductance
 
 
 def _is_zero(conductance: Scalar) -> bool:
@@ -171,8 +179,9 @@ def voltages(
     network = _Network(graph, weight)
     walk, poles = network.walk, network.poles(source, sink)
     if unit_current:
-        return Vector(walk.space, network.unit_current_voltages(*poles))
-    return Vector(walk.space, readable(hitting_probability_values(walk, *poles)))
+        tops, divisor = network.unit_current_voltages(*poles)
+        return Vector(walk.space, [top / divisor for top in tops])
+    return Vector(walk.space, hitting_probability_problem(walk, *poles).numbers())
 
 
 def current_flow(graph: Any, source: Any, sink: Any, weight: str | None = "weight") -> Vector:
@@ -185,15 +194,18 @@ def current_flow(graph: Any, source: Any, sink: Any, weight: str | None = "weigh
     (Fraction(2, 3), Fraction(-1, 3))
     """
     network = _Network(graph, weight)
-    voltage = network.unit_current_voltages(*network.poles(source, sink))
-    states, row = network.walk.states, network.walk.matrix.row
-    flow = {
-        (states[i], states[j]): total * share * (voltage[i] - voltage[j])
-        for i, total in enumerate(network.totals)
-        for j, share in row(i)
-        if i != j
-    }
-    return Vector(StateSpace(flow), list(flow.values()))
+    tops, divisor = network.unit_current_voltages(*network.poles(source, sink))
+    states, matrix = network.walk.states, network.walk.matrix
+    bits, edges = divisor.height_bits() if type(divisor) is fmpq else 0, len(matrix.columns)
+    budget.require(
+        "the current on every edge", seconds=edges * costs.gcd(bits), memory=edges * bits / 2
+    )
+    flow: dict[tuple[int, int], Scalar] = {}
+    for i, total in enumerate(network.totals):
+        for j, share in matrix.row(i):
+            if i != j:
+                flow[i, j] = -flow[j, i] if j < i else total * share * (tops[i] - tops[j]) / divisor
+    return Vector(StateSpace((states[i], states[j]) for i, j in flow), list(flow.values()))
 
 
 def flow_energy(

@@ -1,11 +1,13 @@
 """The time to hit a target or to return to a state, with its moments."""
 
 import math
-from collections.abc import Hashable, Set
+from collections.abc import Hashable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from flint import fmpq, fmpz_poly
+from flint import arb, fmpq, fmpz_poly
 
 from exactmix import budget
 from exactmix.analyses.hitting.first_passage import (
@@ -13,8 +15,10 @@ from exactmix.analyses.hitting.first_passage import (
     Masses,
     Target,
     average,
+    enclosed_moments,
     hitting_probability_problem,
     hitting_time_problem,
+    may_be_slow,
     moment_values,
 )
 from exactmix.budget import costs
@@ -26,7 +30,11 @@ from exactmix.chain.reduction import Hitting, Reduction, reduce, to_one_state, u
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import Undefined, brief
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.numbers.public.scalars import Scalar
+from exactmix.numbers.public.pending import Pending
+from exactmix.numbers.public.scalars import Number, Scalar, export
+
+# Each enclosed moment asks for the one before it, so a higher order would be a deep recursion.
+_HIGHEST_FOR_DIGITS = 20
 
 
 @dataclass
@@ -113,8 +121,40 @@ class Passage:
         budget.require(f"moments up to order {brief(order)}", seconds=words * costs.WORD)
         chance = self.condition() if given_finite else 1
         columns = moment_values(self.chain, self.target, order, bool(given_finite))
-        value: Scalar | float = average(columns[order], self.start)
-        if isinstance(value, float):
+        value: Scalar | float = self._from_steps(columns)
+        return value if isinstance(value, float) else value / chance
+
+    def number(self, order: int, given_finite: bool) -> Number:
+        """Return the `moment` for a user, who gets its digits first if the fraction is slow."""
+        if self._may_be_slow and 0 < order <= _HIGHEST_FOR_DIGITS:
+            with suppress(budget.Declined):
+                return self._pending(order, bool(given_finite))
+        return export(self.moment(order, given_finite))
+
+    def _pending(self, order: int, given_finite: bool) -> Number:
+        if not (moments := enclosed_moments(self.chain, self.target, order, given_finite)):
+            raise budget.Declined
+
+        def ball(bits: int) -> Any:
+            return self._from_steps([moment(bits) for moment in moments])
+
+        if isinstance(first := ball(0), float):
+            return math.inf
+        if not isinstance(first, arb):
+            raise budget.Declined  # The start meets none of the unknowns.
+        exact: Any = partial(self.moment, order, given_finite)
+        return Pending.of(lambda bits: ball(bits) / average(moments[0](bits), self.start), exact)
+
+    @property
+    def _may_be_slow(self) -> bool:
+        numbers = fmpq() if self.rate is None else self.rate, *self.start.values()
+        is_rational = all(type(x) is fmpq for x in numbers)
+        return is_rational and may_be_slow(self.chain.with_hub, self.chain.size)
+
+    def _from_steps(self, columns: Sequence[Sequence[Any]]) -> Any:
+        """Return the moment of the time from those of the steps, which rise to the same order."""
+        order = len(columns) - 1
+        if isinstance(value := average(columns[order], self.start), float):
             return value
         # Given n more steps, tau^order has the mean (delay + n)^order, or in continuous time that
         # of a gamma law: n (n + 1) ... (n + order - 1) / rate^order.
@@ -122,14 +162,15 @@ class Passage:
         polynomial = math.prod((fmpz_poly([shift, 1]) for shift in shifts), start=fmpz_poly([1]))
         for weight, column in zip(polynomial.coeffs(), columns[:order]):
             value += int(weight) * average(column, self.start) if weight else 0
-        return value / chance if self.rate is None else value / chance / self.rate**order
+        return value if self.rate is None else value / self.rate**order
 
-    def variance(self, given_finite: bool) -> Scalar | float:
-        """Return the variance, which is `math.inf` when the mean is."""
-        mean = self.moment(1, given_finite)
-        if isinstance(mean, float) or isinstance(square := self.moment(2, given_finite), float):
+    def variance(self, given_finite: bool) -> Number:
+        """Return the variance for a user. It is `math.inf` when the mean is."""
+        moment: Any = self.number if self._may_be_slow else self.moment
+        mean = moment(1, given_finite)
+        if isinstance(mean, float) or isinstance(square := moment(2, given_finite), float):
             return math.inf
-        return square - mean * mean
+        return export(square - mean * mean)  # type: ignore[no-any-return]
 
 
 @cached

@@ -134,7 +134,7 @@ def hitting_time(chain: Chain, start: Any, target: Any, *, given_finite: bool = 
     def by_passage() -> Scalar | Number:
         passage = Passage.between(chain, law, states)
         if given_finite:
-            return passage.moment(1, True)
+            return passage.number(1, True)
         return hitting_time_problem(passage.chain, passage.target).number(passage.start)
 
     if len(states) < 2 or law.keys() <= states:
@@ -156,7 +156,7 @@ def hitting_time_moment(
     Fraction(26, 1)
     """
     passage = Passage.hitting(chain, start, target)
-    return export(passage.moment(read_count(order, "order"), given_finite))
+    return passage.number(read_count(order, "order"), given_finite)
 
 
 @quantity(rates="direct")
@@ -168,7 +168,7 @@ def hitting_time_variance(
     >>> em.hitting_time_variance(em.families.gamblers_ruin(4), 2, {0, 4})
     Fraction(8, 1)
     """
-    return export(Passage.hitting(chain, start, target).variance(given_finite))
+    return Passage.hitting(chain, start, target).variance(given_finite)
 
 
 @quantity(rates=in_time)
@@ -251,7 +251,7 @@ def return_time(chain: MarkovChain, state: Hashable, *, given_finite: bool = Fal
         mass *= (1 - read_scalar(steps[state, state])) * chain.rate
     if not (isinstance(mass, fmpq) and mass == 0):
         return export(1 / mass)
-    return export(Passage.returning(chain, state).moment(1, True)) if given_finite else math.inf
+    return Passage.returning(chain, state).number(1, True) if given_finite else math.inf
 
 
 @quantity(rates="direct")
@@ -264,7 +264,7 @@ def return_time_moment(
     Fraction(11, 1)
     """
     passage = Passage.returning(chain, state)
-    return export(passage.moment(read_count(order, "order"), given_finite))
+    return passage.number(read_count(order, "order"), given_finite)
 
 
 @quantity(rates="direct")
@@ -276,4 +276,4 @@ def return_time_variance(
     >>> em.return_time_variance(em.families.cycle(3), 0)
     Fraction(2, 1)
     """
-    return export(Passage.returning(chain, state).variance(given_finite))
+    return Passage.returning(chain, state).variance(given_finite)

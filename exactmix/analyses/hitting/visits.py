@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exactmix.analyses.hitting.first_passage import NOWHERE, Target, visit_counts
+from exactmix.analyses.hitting.first_passage import NOWHERE, Problem, Target, reached_part
 from exactmix.analyses.hitting.pairs import (
     hitting_time_columns,
     matrix_from_columns,
@@ -91,12 +91,13 @@ def expected_visits(chain: Chain, start: Any, target: Any = None) -> Vector:
     """
     stop, masses = read_stop(chain, target), chain.space.distribution(start)
     inside, traps = split_by_fate(chain, stop)
-    counts: dict[int, Any] = visit_counts(chain.matrix, masses, inside)
-    entered = set(masses).union(*map(chain.matrix.successors, counts))
-    for members in traps:
-        if not entered.isdisjoint(members):
-            counts.update(dict.fromkeys(members, math.inf))
-    return Vector(chain.space, [counts.get(i, 0) for i in range(chain.size)])
+    reached, _ = reached_part(chain.matrix, masses, inside)
+    entered = set(masses).union(*map(chain.matrix.successors, reached))
+    endless = {i for members in traps if not entered.isdisjoint(members) for i in members}
+    known = [math.inf if i in endless else 0 for i in range(chain.size)]
+    side = [masses.get(i, fmpq()) for i in reached]
+    visits = Problem(chain.matrix, list(reached), side, known, transposed=True)
+    return Vector(chain.space, visits.numbers())
 
 
 @quantity(rates=in_time)

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb
 
-from exactmix.analyses.long_run import enclosed_visits, stationary_values
+from exactmix.analyses.long_run import is_pi_slow, stationary_to, stationary_values
 from exactmix.analyses.mixing.metrics import PAIRWISE, Metric
 from exactmix.analyses.structure import closed_class_positions, require_irreducible
-from exactmix.budget import Declined
-from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain, require_values
 from exactmix.chain.reduction import distinct_starts
-from exactmix.chain.space import StateSpace
 from exactmix.errors import Advice, Undefined
 from exactmix.linalg.floats import Array
-from exactmix.linalg.solving.solver import LEAST_FOR_DIGITS
 from exactmix.linalg.stepping.powers import Start
-from exactmix.numbers.kernel.balls import precision, precisions
 from exactmix.numbers.kernel.functions import RationalFunction
 
 ONE_START = Advice(
@@ -30,8 +23,6 @@ ONE_START = Advice(
 )
 # Beyond this many rows, finding the symmetries that fix each costs more than it saves.
 _FEW_ROWS = 4
-# Masses that are too small to be enclosed with this many more bits are found exactly.
-_MOST_EXTRA_BITS = 1000
 
 
 class Cases(NamedTuple):
@@ -104,34 +95,9 @@ def require_reference(chain: Chain, start: Start, metric: Metric) -> None:
 
 def reference_masses(chain: Chain, metric: Metric, bits: int = 72) -> Sequence[Any]:
     """The pi that a metric needs, if any: scalars, or else balls with so many correct bits."""
-    if metric is PAIRWISE:
-        return ()
-    return (is_pi_slow(chain, metric) and _enclosed(chain, bits)) or stationary_values(chain)
+    return () if metric is PAIRWISE else stationary_to(chain, bits)
 
 
-def is_pi_slow(chain: Chain, metric: Metric) -> bool:
+def needs_slow_pi(chain: Chain, metric: Metric) -> bool:
     """Whether the metric needs a pi whose digits come far sooner than its fractions."""
-    return chain.size >= LEAST_FOR_DIGITS and metric is not PAIRWISE and bool(_visits(chain))
-
-
-@cached
-def _visits(chain: Chain) -> Callable[[int], list[arb]] | None:
-    [members] = closed_class_positions(chain)
-    if len(members) < chain.size:
-        chain = Chain.assemble(StateSpace(members), chain.matrix.restricted(members))
-    return enclosed_visits(chain)
-
-
-@cached
-def _enclosed(chain: Chain, bits: int) -> list[arb] | None:
-    visits, masses = _visits(chain), [arb(0)] * chain.size
-    assert visits is not None
-    with suppress(Declined):
-        for working in precisions(bits + 16, 2 * bits + _MOST_EXTRA_BITS):
-            with precision(working):
-                *counts, total = visits(working)
-                for i, count in zip(closed_class_positions(chain)[0], counts):
-                    masses[i] = count / total
-            if min(map(arb.rel_accuracy_bits, masses)) >= bits:
-                return masses
-    return None
+    return metric is not PAIRWISE and is_pi_slow(chain)

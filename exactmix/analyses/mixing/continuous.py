@@ -33,6 +33,7 @@ from exactmix.analyses.mixing.ladder import FEW_STATES, TIE_MARGIN
 from exactmix.analyses.mixing.listed import ListedCurve
 from exactmix.analyses.mixing.metrics import PAIRWISE, FloatRule, Metric
 from exactmix.analyses.structure import closed_class_positions
+from exactmix.budget.costs import SYMPY
 from exactmix.errors import Undecided
 from exactmix.linalg.stepping.evolution import evolve
 from exactmix.linalg.stepping.heat import TICKS, FloatHeatPowers, HeatPowers
@@ -106,6 +107,9 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
 
     def distance_formula(self, t: Number) -> Number:
         laws = [self._source or {i: fmpq(1)} for i in self._cases.needed.tolist()]
+        # Each entry has a term for each eigenvalue, in a field of as high a degree.
+        seconds = len(laws) * self.steps.size**3 * SYMPY
+        budget.require("this distance in closed form", seconds=seconds)
         block = objects(self.formula(t, law, j) for law in laws for j in range(self.steps.size))
         rows, partners = self._cases.split(block.reshape(len(laws), -1))
         references = [objects(map(export, self._pi(0)))] if partners is None else partners

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.long_run import stationary_values
-from exactmix.analyses.mixing.cases import ONE_START, Cases, is_pi_slow
+from exactmix.analyses.mixing.cases import ONE_START, Cases, needs_slow_pi
 from exactmix.analyses.mixing.distances import is_within, largest_distance, suits_integers
 from exactmix.analyses.mixing.metrics import Metric
 from exactmix.budget import Plan
@@ -97,7 +97,7 @@ class ExactDistances:
         """The route to `value`."""
         memory = len(cases.needed) * self._chain.size * (_BYTES_PER_MASS + self.bytes(t))
         # Such a pi has about as many words in each mass as there are states.
-        solving = is_pi_slow(self._chain, self._metric) * self._chain.size**2 * FRACTION
+        solving = needs_slow_pi(self._chain, self._metric) * self._chain.size**2 * FRACTION
         return Plan(partial(self.value, t, cases), self.seconds(t, cases) + solving, memory)
 
     def seconds(self, t: int, cases: Cases) -> float:

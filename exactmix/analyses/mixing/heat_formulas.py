@@ -7,6 +7,7 @@ from typing import Any
 
 from exactmix.analyses.spectral.powers import Evolving, formula_matrix
 from exactmix.analyses.spectral.spectrum import roots_with_factors
+from exactmix.analyses.spectral.values import AT_ONE
 from exactmix.analyses.spectral.vectors import resolvent, value_at
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain
@@ -65,11 +66,12 @@ def heat_formula(chain: Chain, time: Number, x: int, y: int) -> Number:
     exp(time (lambda - 1)) time^j / j!.
     """
     parts = resolvent(chain, False)
-    total: Number = export(0)
     for factor, count in parts.exponents.items():
         parts.require("an entry of the heat kernel", factor, count**2 * len(factor))
     root: Any
-    for root, factor in roots_with_factors(chain):
+    total: Number = export(0)
+    # The limit comes last. Then it cancels in a distance, which balls would pay for with digits.
+    for root, factor in sorted(roots_with_factors(chain), key=lambda pair: pair[1] == AT_ONE):
         for j, component in enumerate(parts.components(factor, x, y)):
             # The imaginary parts of conjugate roots cancel.
             weight, angle = value_at(component, root), time * root.imag

@@ -18,7 +18,7 @@ from exactmix.analyses.mixing.heat_formulas import heat_formula
 from exactmix.analyses.spectral.vectors import OnDemand
 from exactmix.analyses.structure import is_irreducible
 from exactmix.budget import Need, Plan
-from exactmix.budget.costs import ENTRY
+from exactmix.budget.costs import FORMULA
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain, require_values
 from exactmix.chain.reduction import Distances, Reduction, reduce
@@ -53,7 +53,7 @@ def heat_rows(chain: MarkovChain, time: Number) -> Sequence[Sequence[Number]]:
     size, kernel = chain.steps.size, _Kernel(chain.steps, chain.rate, None, time)
 
     def every() -> list[Sequence[Number]]:
-        need: Need = {"memory": BYTES_PER_REAL * size**2, "seconds": 4 * size**2 * ENTRY}
+        need: Need = {"memory": BYTES_PER_REAL * size**2, "seconds": 4 * size**2 * FORMULA}
         budget.require("the whole heat kernel", **need)
         return list(map(kernel.row, range(size)))
 
@@ -159,7 +159,11 @@ class _Kernel(Semigroup):
             return kernel.entry(0, block, bits) * arb(share)
         if self._known[0] < bits:
             rows = np.arange(1 if self.start else self.steps.size)
-            self._known = bits, self.plan(self.start, self.time, rows, bits).run()
+            plan = self.plan(self.start, self.time, rows, bits)
+            # The numbers that wait for these balls are held all the while.
+            held = BYTES_PER_REAL * len(rows) * self.steps.size
+            budget.require("enclosing the heat kernel", memory=plan.memory + held)
+            self._known = bits, plan.run()
         mass: arb = self._known[1][i, j]
         return mass
 

@@ -25,7 +25,7 @@ from exactmix.analyses.mixing.bounds import (
 from exactmix.analyses.mixing.cases import (
     Cases,
     all_cases,
-    is_pi_slow,
+    needs_slow_pi,
     require_reference,
 )
 from exactmix.analyses.mixing.curve import (
@@ -95,7 +95,7 @@ class ListedCurve(StepCurve):
             if one_row > 40 * FORMULA_SECONDS:
                 return self._enclosed(t)
         elif (
-            (one_row > LONG_SECONDS or is_pi_slow(self._chain, self._metric))
+            (one_row > LONG_SECONDS or needs_slow_pi(self._chain, self._metric))
             and suits_integers(self._metric)
             and (budget.fits(seconds=one_row, memory=exact.plan(t, row).memory) or self._shows(t))
         ):
@@ -222,7 +222,7 @@ class ListedCurve(StepCurve):
             plans.append(Plan(partial(self._sweep_contenders, horizon), seconds, memory))
         job = f"the exact distances up to time {horizon:,}"
         every: Any = cache(partial(budget.run_cheapest, job, plans))
-        is_slow = plans[0].seconds > LONG_SECONDS or is_pi_slow(self._chain, self._metric)
+        is_slow = plans[0].seconds > LONG_SECONDS or needs_slow_pi(self._chain, self._metric)
         is_fraction = suits_integers(self._metric) and self._metric.root == 1
         if not (cases.size == 1 and is_slow and is_fraction and plans[0].fits()):
             return every()  # type: ignore[no-any-return]

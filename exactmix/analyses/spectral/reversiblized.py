@@ -7,10 +7,11 @@ formed only on demand, and the digits come from balls around P(x, y) sqrt(pi(x) 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from flint import arb
 
-from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.long_run import is_pi_slow, stationary_to
 from exactmix.analyses.properties import is_doubly_stochastic
 from exactmix.analyses.spectral.enclosed import on_demand, search_bits, simple_rational
 from exactmix.chain.caching import cached
@@ -31,7 +32,9 @@ Exactly = Callable[[Chain], Number]
 
 def second_of_average(chain: Chain, exactly: Exactly) -> Number:
     """Return lambda_2 of (P + P*)/2, given the function that finds it from that matrix."""
-    if chain.size <= _MOST_FOR_EXACT or not _is_dense(chain) or is_doubly_stochastic(chain):
+    if chain.size <= _MOST_FOR_EXACT or is_doubly_stochastic(chain):
+        return exactly(chain)
+    if not (_is_dense(chain) or is_pi_slow(chain)):
         return exactly(chain)
     second = _Second(chain, False, exactly)
     if simple_rational(second.enclose(1, search_bits(chain.matrix))) not in (None, 1):
@@ -77,4 +80,4 @@ class _Second:
 @cached
 def _spectrum(chain: Chain, is_singular: bool) -> SymmetricSpectrum:
     build = singular_spectrum if is_singular else additive_spectrum
-    return build(chain.matrix, stationary_values(chain))
+    return build(chain.matrix, partial(stationary_to, chain))

@@ -68,7 +68,9 @@ def matrix_on_demand(chain: Chain, entry: Callable[[int, int], Any], terms: int)
         count = size() ** 2 * terms
         job = f"writing out all {size() ** 2:,} entries"
         advice = "One entry or one row of the matrix costs far less"
-        budget.require(job, seconds=count * costs.SYMPY, memory=200 * count, hint=advice)
+        columns = resolvent(chain, False).need(size())
+        seconds, memory = columns["seconds"] + count * costs.SYMPY, columns["memory"] + 200 * count
+        budget.require(job, seconds=seconds, memory=memory, hint=advice)
         return list(map(rows, range(size())))
 
     rows = cache(row)

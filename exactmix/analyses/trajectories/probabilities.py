@@ -1,13 +1,15 @@
 """The probability of a path, and the rate at which paths gain information."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from exactmix.analyses.arguments import read_list, read_positive
-from exactmix.analyses.long_run import long_run_values, stationary_ratios
+from exactmix.analyses.long_run import is_pi_slow, long_run_values, stationary_ratios, stationary_to
 from exactmix.analyses.registry import quantity
 from exactmix.chain.arguments import read_start
 from exactmix.chain.base import MarkovChain
@@ -16,6 +18,7 @@ from exactmix.chain.space import State
 from exactmix.errors import InvalidInput
 from exactmix.linalg.ratios import over_one_denominator
 from exactmix.numbers.kernel.rationals import balanced_sum
+from exactmix.numbers.public.classes import Rational, Real
 from exactmix.numbers.public.elementary import log
 from exactmix.numbers.public.reading import read_scalar
 from exactmix.numbers.public.scalars import Number, NumberLike, Scalar, export, sign
@@ -89,14 +92,40 @@ def entropy_rate(
         raise InvalidInput("the base of a logarithm cannot be 1")
     steps = chain.steps
     law = None if start is None else steps.space.distribution(start)
+    if type(chain.rate) is fmpq and type(unit or fmpq()) is fmpq and is_pi_slow(steps):
+        divisor = 1 if unit is None else log(export(unit))
+        entries = _mass_by_entry(chain, [1] * steps.size)
+        # Where all are powers of the base, the result is a fraction.
+        if not all(isinstance(log(export(p)) / divisor, Rational) for p in entries):
+            exact = partial(_entropy_rate, chain, None, None)
+            enclose = partial(_enclose_entropy_rate, chain)
+            return Real.from_enclosure(enclose, description="entropy rate", exact=exact) / divisor
+    return _entropy_rate(chain, law, unit)
+
+
+def _mass_by_entry(chain: MarkovChain, masses: Sequence[Any]) -> dict[Any, Any]:
+    """Add up, for each probability or rate, the masses of the rows in which it stands."""
+    sums: dict[Scalar, Any] = defaultdict(fmpq)
+    for i, mass in enumerate(masses):
+        for j, probability in () if mass == 0 else chain.steps.matrix.row(i):
+            if j != i or not chain.is_continuous:
+                sums[probability * chain.rate] += mass
+    return sums
+
+
+def _enclose_entropy_rate(chain: MarkovChain, bits: int) -> arb:
+    sums = _mass_by_entry(chain, stationary_to(chain.steps, bits))
+    return sum((mass * p * (chain.is_continuous - arb(p).log()) for p, mass in sums.items()), arb())
+
+
+def _entropy_rate(
+    chain: MarkovChain, law: Mapping[int, Scalar] | None, unit: Scalar | None
+) -> Number:
+    steps = chain.steps
     pi = stationary_ratios(steps) if law is None else long_run_values(steps, law)
     # Sums of long fractions would each take a gcd.
     masses, total = over_one_denominator(pi)
-    sums: dict[Scalar, Scalar] = defaultdict(fmpq)
-    for i, mass in enumerate(masses):
-        for j, probability in steps.matrix.row(i) if mass != 0 else ():
-            if j != i or not chain.is_continuous:
-                sums[probability * chain.rate] += mass
+    sums = _mass_by_entry(chain, masses)
     # So would each share of a long total, which therefore divides last.
     last = total if type(total) is fmpz and total.bit_length() > _LONG_BITS else 1
     shares = {p: mass * p / (total / last) for p, mass in sums.items()}

@@ -34,8 +34,10 @@ from exactmix.linalg.floats import Array, factored
 from exactmix.linalg.solving.integer_system import IntegerSystem
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.numbers.kernel.balls import precision
-from exactmix.numbers.public.scalars import Scalar
 from exactmix.once import once
+
+# Gives pi as scalars, or as balls with so many correct bits.
+Masses = Callable[[int], Sequence[Any]]
 
 # Kahan's sqrt(2), over a singular value of at least sqrt(3/4), with room for rounding in the norms.
 _KAHAN = 2
@@ -144,7 +146,7 @@ class BalancedSpectrum(SymmetricSpectrum):
         super().__init__(matrix.size, pairs, entries)
 
 
-def singular_spectrum(matrix: SparseMatrix, pi: Sequence[Scalar]) -> SymmetricSpectrum:
+def singular_spectrum(matrix: SparseMatrix, pi: Masses) -> SymmetricSpectrum:
     """Return 1 - s and 1 + s for the singular values s of P under pi, without forming P P*.
 
     They are the eigenvalues of I - Q, where Q takes steps of P and of P* in turn, on two copies.
@@ -157,7 +159,7 @@ def singular_spectrum(matrix: SparseMatrix, pi: Sequence[Scalar]) -> SymmetricSp
     )
 
 
-def additive_spectrum(matrix: SparseMatrix, pi: Sequence[Scalar]) -> SymmetricSpectrum:
+def additive_spectrum(matrix: SparseMatrix, pi: Masses) -> SymmetricSpectrum:
     """Return the eigenvalues of I - (P + P*)/2, without forming it."""
     _require_entries(matrix)
     size, ends = matrix.size, np.sort([matrix.entry_rows(), matrix.pattern.indices], axis=0)
@@ -172,9 +174,11 @@ def additive_spectrum(matrix: SparseMatrix, pi: Sequence[Scalar]) -> SymmetricSp
     return SymmetricSpectrum(size, list(zip(*divmod(pairs, size))), entries)
 
 
-def _under(pi: Sequence[Scalar], matrix: SparseMatrix, bits: int) -> Any:
+def _under(pi: Masses, matrix: SparseMatrix, bits: int) -> Any:
     """Enclose P(x, y) sqrt(pi(x) / pi(y)) for each entry. Transposing that gives it for P*."""
-    roots = np.array([accurate(mass, bits).sqrt() for mass in pi], object)
+    roots = np.array(
+        [(x if type(x) is arb else accurate(x, bits)).sqrt() for x in pi(bits)], object
+    )
     return ball_entries(matrix, bits) * roots[matrix.entry_rows()] / roots[matrix.pattern.indices]
 
 

@@ -158,8 +158,11 @@ def formula_field_seconds(size: int, products: int, degree: int) -> float:
     return products * degree**4 * size**2 * costs.POLYNOMIAL
 
 
-def resolvent_column(size: int, entries: int, degree: int, bits: int, held: int) -> Need:
-    """As many exact steps as the degree, beside the columns that are already held."""
-    each = 3 * costs.FRACTION + 40 * bits / 64 * costs.WORD
-    memory = (held + 2) * size * degree * (16 + bits // 8)
-    return {"seconds": degree * (entries + size) * each, "memory": memory}
+def resolvent_columns(
+    size: int, entries: int, degree: int, bits: int, count: int, held: int
+) -> Need:
+    """For each, as many exact steps as the degree, beside the columns that are already held."""
+    step = entries * (3 * costs.FRACTION + costs.multiplication(bits, 64))
+    step += size * (costs.ENTRY + 2 * costs.gcd(bits / 2))
+    memory = (held + count + 1) * size * degree * (16 + bits // 7)
+    return {"seconds": count * degree * step, "memory": memory}

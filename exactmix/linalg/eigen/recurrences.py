@@ -42,6 +42,7 @@ def least_recurrence(rows: Sequence[Sequence[fmpq]]) -> fmpq_poly:
     budget.require(
         "finding a recurrence",
         seconds=costs.RESIDUE * (count + 100) * count * width * (1 + bits / 8),
+        memory=count * width * (100 + bits),
     )
     reduced, rank = fmpq_mat(count, width, [x for row in rows for x in row]).transpose().rref()
     if rank == count:

@@ -8,7 +8,7 @@ Near an eigenvalue a, this is the sum over j of Z_j / (x - a)^(j + 1), plus a re
 the projector onto the generalised eigenspace, and Z_j = (P - a)^j Z_0.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import add, mul
 from typing import Any
@@ -19,7 +19,9 @@ from exactmix import budget
 from exactmix.linalg.eigen import estimates
 from exactmix.linalg.eigen.characteristic_symbolic import Monic
 from exactmix.linalg.eigen.polynomials import Polynomial, ScalarPolynomial, inverse_modulo
+from exactmix.linalg.ratios import divide, over_one_denominator
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.numbers.kernel.rationals import least_common_multiple
 from exactmix.numbers.public.scalars import Scalar
 from exactmix.once import once
 
@@ -87,6 +89,13 @@ class Resolvent:
         else:
             budget.require(job, seconds=estimates.formula_field_seconds(size, products, degree))
 
+    def need(self, count: int) -> budget.Need:
+        """Estimate so many more columns."""
+        matrix, degree, held = self.matrix, self._annihilator.degree(), len(self._columns)
+        bits = degree * least_common_multiple(matrix.denominators).bit_length()
+        count, entries = min(count, matrix.size - held), len(matrix.columns)
+        return estimates.resolvent_columns(matrix.size, entries, degree, bits, count, held)
+
     @once
     def _annihilator(self) -> Polynomial:
         repeated = (factor for factor, power in self.exponents.items() for _ in range(power))
@@ -96,13 +105,13 @@ class Resolvent:
         """Return a column of A: the polynomial part of m(x) times the sum of P^k / x^(k + 1)."""
         if j not in self._columns:
             degree, size = self._annihilator.degree(), self.matrix.size
-            bits = degree * sum(d.bit_length() for d in set(self.matrix.denominators))
-            entries, held = len(self.matrix.columns), len(self._columns)
-            need = estimates.resolvent_column(size, entries, degree, bits, held)
-            budget.require(f"the resolvent on {size:,} states", **need)
-            powers: list[list[Scalar]] = [[fmpq(int(i == j)) for i in range(size)]]
+            budget.require(f"the resolvent on {size:,} states", **self.need(1))
+            powers: list[Sequence[Scalar]] = [[fmpq(int(i == j)) for i in range(size)]]
+            tops, bottom = over_one_denominator(powers[0])
             while len(powers) < degree:
-                powers.append(self.matrix.apply(powers[-1]))
+                # Over one denominator, a term of the product takes no gcd.
+                tops, more = over_one_denominator(self.matrix.apply(tops))
+                powers.append(divide(tops, bottom := bottom * more))
             self._columns[j] = [
                 (self.polynomial(list(terms)) * self._annihilator).right_shift(degree)
                 for terms in zip(*reversed(powers))

@@ -16,8 +16,9 @@ from flint import fmpq
 from exactmix.linalg.floats import Array
 from exactmix.linalg.graphs.connectivity import grouped
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.linalg.stepping.integer_steps import IntegerMatrix, compressed
+from exactmix.linalg.stepping.integer_steps import compressed
 from exactmix.numbers.kernel.functions import as_polynomials, common_ring
+from exactmix.numbers.kernel.rationals import least_common_multiple
 from exactmix.numbers.public.scalars import Scalar
 
 Signatures = Callable[[list[int]], Iterator[Hashable]]
@@ -53,8 +54,10 @@ def _linear_hash(matrix: SparseMatrix) -> Any:
     from scipy.sparse.linalg import LinearOperator
 
     if matrix.is_rational:
-        words = np.array([x % 2**64 for x in IntegerMatrix(matrix).numerators], dtype=np.uint64)
-        return compressed(matrix, words)
+        common = least_common_multiple(matrix.denominators)
+        scales = np.array([common // d % 2**64 for d in matrix.denominators], np.uint64)
+        words = np.array([x % 2**64 for x in matrix.numerators], np.uint64)
+        return compressed(matrix, words * scales[matrix.entry_rows()])
     distinct = {id(x): x for x in matrix.numerators}
     ring = common_ring(distinct.values())
     point, residues = Random(0).sample(range(_PRIME), len(ring.parameters)), {}

@@ -5,7 +5,6 @@ from contextlib import suppress
 from operator import mul
 from typing import Any
 
-import numpy as np
 from flint import fmpq, fmpz
 
 from exactmix import budget
@@ -43,7 +42,7 @@ def solve_rational(steps: SparseMatrix, sides: Columns, transposed: bool = False
     if at_once:
         solutions = solve_dense(steps, sides, transposed=True)
     else:
-        solutions = _by_components(_transposed_numerators(steps), sides)
+        solutions = _by_components(steps.transposed_numerators(), sides)
     return [times(solution, scales) for solution in solutions]
 
 
@@ -73,18 +72,6 @@ def solve_rational_entry(steps: SparseMatrix, side: Sequence[fmpq], index: int) 
         rows[i][j] = fmpz(value)
     triangulate(rows, order.pivots, mul, keep=False)
     return fmpq(rows[index][size], rows[index][index] * scale)
-
-
-def _transposed_numerators(steps: SparseMatrix) -> SparseMatrix:
-    """Transpose the numerators, and leave each row its denominator."""
-    from scipy.sparse import csr_array
-
-    _, _, numerators, denominators = steps.arrays
-    pattern = steps.pattern
-    places = np.arange(len(numerators))
-    moved = csr_array((places, pattern.indices, pattern.indptr), pattern.shape).tocsc()
-    rows = np.repeat(np.arange(steps.size), np.diff(moved.indptr))
-    return SparseMatrix.from_arrays(rows, moved.indices, numerators[moved.data], denominators)
 
 
 def _by_components(steps: SparseMatrix, sides: Columns) -> Columns:

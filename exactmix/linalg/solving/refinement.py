@@ -3,6 +3,7 @@
 The inverse of I - Q has no negative entry. So if v leaves a residual of at most s < 1 for the side
 of ones, then (I - Q) v >= 1 - s, and the row sums of the inverse are at most v / (1 - s). A guess x
 with a residual of at most r is therefore within r v / (1 - s) of the solution, entry by entry.
+Where b is known only as balls, their largest radius adds to r.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,6 +23,7 @@ from exactmix.numbers.public.scalars import Scalar
 from exactmix.once import once
 
 Guess = Callable[[Array], Array]
+Sides = Sequence[Sequence[Scalar | arb]]
 
 # A number in fixed point is within this many units of the true one.
 _UNITS = 2
@@ -30,14 +32,18 @@ _WHOLE = np.frompyfunc(int, 1, 1)
 
 
 class Refinement:
-    """A system without free parameters, whose solutions are enclosed to any precision."""
+    """A system without free parameters, whose solutions are enclosed to any precision.
 
-    def __init__(self, steps: SparseMatrix) -> None:
-        self._steps, self._rows = steps, steps.entry_rows()
-        self._longest_row = int(np.diff(steps.starts).max())
+    If `transposed`, the transpose of Q stands for it throughout.
+    """
+
+    def __init__(self, steps: SparseMatrix, transposed: bool = False) -> None:
+        self._steps, ends = steps, (steps.entry_rows(), steps.pattern.indices)
+        self._rows, self._columns = reversed(ends) if transposed else ends
+        self._longest_row = int(np.bincount(self._rows).max(initial=0))
         self._guesses: dict[str, Guess] = {}
 
-    def plans(self, sides: Sequence[Sequence[Scalar]], bits: int) -> list[Plan[list[list[arb]]]]:
+    def plans(self, sides: Sides, bits: int) -> list[Plan[list[list[arb]]]]:
         """Return a plan for each way to guess. It declines if its guesses do not converge."""
         needs = estimates.refinement(self._steps, self._core, len(sides), bits)
         return [Plan(partial(self._enclose, way, sides, bits), **needs[way]) for way in needs]
@@ -48,15 +54,16 @@ class Refinement:
         ones = [1] * len(steps.columns), [1] * steps.size
         return IntegerSystem(SparseMatrix(steps.starts, steps.columns, *ones)).dense_core
 
-    def _enclose(self, way: str, sides: Sequence[Sequence[Scalar]], bits: int) -> list[list[arb]]:
+    def _enclose(self, way: str, sides: Sides, bits: int) -> list[list[arb]]:
         steps = self._steps
         if steps.is_rational:
-            below = np.array(steps.denominators, object)[self._rows]
+            below = np.array(steps.denominators, object)[steps.entry_rows()]
             entries = (np.array(steps.numerators, object) << bits) // below
         else:
             entries = _fixed(steps.numerators, bits)
         if way not in self._guesses:
-            self._guesses[way] = _guesser(way, steps, (entries / (1 << bits)).astype(float))
+            floats = (entries / (1 << bits)).astype(float), (self._rows, self._columns)
+            self._guesses[way] = _guesser(way, steps.size, floats)
         refine = partial(self._refine, self._guesses[way], entries, bits)
         sums, slack = refine(np.full(steps.size, 1 << bits, object), 1 << 2 * bits - 1)
         if slack > 1 << 2 * bits - 1:
@@ -64,6 +71,8 @@ class Refinement:
         solutions = []
         for side in sides:
             x, residual = refine(_fixed(side, bits), 0)
+            doubt = max((b.rad() for b in side if isinstance(b, arb)), default=arb())
+            residual += int((doubt.fmpq() * 4**bits).ceil())
             # Here s <= 1/2, so the error is at most 2 r v.
             radii = (sums * (2 * residual) >> 2 * bits) + 1
             solutions.append([arb((a, -bits), (b, -bits)) for a, b in zip(x, radii)])
@@ -89,13 +98,17 @@ class Refinement:
                 raise Declined
             x = x + (_WHOLE(change) << scale >> bits + 64)
             residual = side - x << bits
-            np.add.at(residual, self._rows, entries * x[self._steps.pattern.indices])
+            np.add.at(residual, self._rows, entries * x[self._columns])
 
 
-def _fixed(values: Sequence[Scalar], bits: int) -> Array:
+def _fixed(values: Sequence[Scalar | arb], bits: int) -> Array:
     """Return the values in units of 2^-bits. Equal entries are mostly one object, read once."""
 
-    def rounded(value: Scalar) -> int:
+    def rounded(value: Scalar | arb) -> int:
+        if isinstance(value, arb):
+            if not value.is_finite():
+                raise Declined
+            value = value.mid().fmpq()
         if isinstance(value, fmpq):
             return int((value.p << bits) // value.q)
         for working in precisions(bits + 64):
@@ -111,18 +124,15 @@ def _fixed(values: Sequence[Scalar], bits: int) -> Array:
     return np.array([known[id(value)] for value in held], object)
 
 
-def _guesser(way: str, steps: SparseMatrix, entries: Array) -> Guess:
+def _guesser(way: str, size: int, entries: tuple[Array, tuple[Array, Array]]) -> Guess:
     """Return an approximate inverse of I - Q, by its factors or else by iterating."""
     from scipy.sparse import csr_array, eye_array
     from scipy.sparse.linalg import bicgstab
 
-    pattern = steps.pattern
-    system = eye_array(steps.size) - csr_array(
-        (entries, pattern.indices, pattern.indptr), pattern.shape
-    )
+    system = eye_array(size) - csr_array(entries, (size, size))
     if way == "iterating":
         # A sparse first residual would make the method break down.
-        first = np.random.default_rng(0).random(steps.size)
+        first = np.random.default_rng(0).random(size)
         most = estimates.MOST_ITERATIONS
         return lambda side: bicgstab(system, side, first, rtol=1e-11, maxiter=most)[0]
     try:

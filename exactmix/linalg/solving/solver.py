@@ -21,13 +21,15 @@ from exactmix.numbers.kernel.rationals import balanced_sum
 from exactmix.numbers.public.scalars import Scalar
 
 Columns = Sequence[Sequence[Scalar]]
+# Gives a vector to about so many bits, as balls wherever an entry is not known exactly.
+Enclosed = Callable[[int], Sequence[Any]]
 
 # Up to this size, FLINT's echelon form gives an inverse sooner than a solve for each column.
 _MOST_FOR_ECHELON_FORM = 50
 # A trace holds this many columns of the inverse at a time.
 _TRACE_BATCH = 200
 # A system that is smaller or quicker than this is solved exactly, whatever is asked of it.
-LEAST_FOR_DIGITS, _LEAST_SECONDS_FOR_DIGITS = 1000, 0.25
+LEAST_FOR_DIGITS, _LEAST_SECONDS_FOR_DIGITS = 200, 0.25
 _BITS_AT_A_TIME = 160
 
 
@@ -61,25 +63,41 @@ def is_thin(steps: SparseMatrix) -> bool:
     return bool((pattern + pattern.T).nnz - pattern.diagonal().sum() <= 2 * steps.size)
 
 
+def is_slow(steps: SparseMatrix, side: Sequence[Scalar]) -> bool:
+    """Say whether a system is rational, and takes so long that its digits should come first."""
+    sides: Columns = [side]
+    if steps.size < LEAST_FOR_DIGITS or not steps.is_rational or not _are_rational(sides):
+        return False
+    exact = budget.cheapest(routes.Routes(steps, sides).plans(may_merge=False))
+    return not exact.fits() or exact.seconds >= _LEAST_SECONDS_FOR_DIGITS
+
+
 def digits_first(
     steps: SparseMatrix, side: Sequence[Scalar], *, transposed: bool = False
-) -> Callable[[int], Sequence[arb]]:
+) -> Enclosed:
     """Return a function that encloses a slow rational solution to about so many bits.
 
     It declines where `solve` is quick, or where floats cannot guess the solution.
     """
-    sides: Columns = [side]
-    if steps.size < LEAST_FOR_DIGITS or not steps.is_rational or not _are_rational(sides):
+    if not is_slow(steps, side):
         raise budget.Declined
-    exact = budget.cheapest(routes.Routes(steps, sides).plans(may_merge=False))
-    if exact.fits() and exact.seconds < _LEAST_SECONDS_FOR_DIGITS:
-        raise budget.Declined
-    refinement = Refinement(steps.transposed() if transposed else steps)
+    return enclose_solution(steps, lambda _: side, transposed=transposed)
+
+
+def enclose_solution(
+    steps: SparseMatrix, side: Callable[[int], Sequence[Any]], *, transposed: bool = False
+) -> Enclosed:
+    """Return what encloses the x that `solve` would give, or decline where floats cannot guess it.
+
+    `side` gives b, as rationals or as balls of so many bits.
+    """
+    refinement = Refinement(steps, transposed)
 
     @cache
     def enclose(bits: int) -> Sequence[arb]:
-        plans = refinement.plans(sides, bits)
         with precision(bits):
+            # With these fewer bits, a side that is a solution too needs no further round.
+            plans = refinement.plans([side(bits - 64)], bits)
             return budget.run_cheapest("enclosing a solution", filter(budget.Plan.fits, plans))[0]
 
     enclose(_BITS_AT_A_TIME)

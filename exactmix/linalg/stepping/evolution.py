@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from math import lcm
-from operator import attrgetter
+from operator import attrgetter, truediv
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from exactmix.linalg.stepping.integer_steps import (
     IntegerMatrix,
     SparseStep,
     objects,
+    products_held,
 )
 from exactmix.numbers.kernel.functions import RationalFunction, resolved
 from exactmix.numbers.kernel.rationals import least_common_multiple
@@ -47,9 +48,7 @@ class Rows(NamedTuple):
     @staticmethod
     def of(vectors: Sequence[Entries], size: int) -> Rows:
         given: list[tuple[int, int, Any]] = [
-            (i, j, value)
-            for i, vector in enumerate(vectors)
-            for j, value in (vector.items() if isinstance(vector, Mapping) else enumerate(vector))
+            (i, j, value) for i, vector in enumerate(vectors) for j, value in _items(vector)
         ]
         numerators = np.zeros((len(vectors), size), dtype=object)
         if any(isinstance(value, RationalFunction) for _, _, value in given):
@@ -167,14 +166,13 @@ class Evolution:
             scaling = n * multiplication(final / 2, self.bits(1))
             stepping = 2 * len(self.matrix.columns) * (LOOP + multiplication(final / 2, 64))
             seconds = min(t, ENDLESS) * count * (scaling + stepping) + reducing
-            memory = (2 * count * n + len(self.matrix.columns)) * final / 8 * SLACK
+            memory = (3 * count * n + products_held(self.matrix)) * final / 8 * SLACK
             plans.append(Plan(partial(self._by_row_denominators, rows, t), seconds, memory))
         return plans
 
     @once
     def _has_unlike_rows(self) -> bool:
-        """Whether the common denominator is far longer than any row's, as under random weights."""
-        return self.bits(1) > 500 + 4 * max(self.matrix.denominators).bit_length()
+        return _has_unlike_rows(self.matrix)
 
     @once
     def _numerator_step(self) -> SparseStep:
@@ -287,7 +285,22 @@ def evolve(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
 
 def evolve_column(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
     """The t-th power of the matrix times the column vector."""
-    return evolve(matrix.transposed(), vector, t)
+    if not _has_unlike_rows(matrix):
+        return evolve(matrix.transposed(), vector, t)
+    # The transpose would be long. With P = N / D by rows, P^t f is (f D) (N' / D)^t / D.
+    scales = list(map(fmpq, matrix.denominators))
+    scaled = {i: value * scales[i] for i, value in _items(vector)}
+    return list(map(truediv, evolve(matrix.transposed_numerators(), scaled, t), scales))
+
+
+def _has_unlike_rows(matrix: SparseMatrix) -> bool:
+    """Whether the common denominator is far longer than any row's, as under random weights."""
+    common = least_common_multiple(matrix.denominators)
+    return common.bit_length() > 500 + 4 * max(matrix.denominators, default=0).bit_length()
+
+
+def _items(vector: Entries) -> Iterable[tuple[int, Scalar]]:
+    return vector.items() if isinstance(vector, Mapping) else enumerate(vector)
 
 
 def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:

@@ -233,6 +233,11 @@ class HeatPowers(LimbsOrBalls):
     def _step_seconds(self, count: int) -> float:
         return 3 * min(super()._step_seconds(count), self._product_seconds(count))
 
+    def _stepping_seconds(self, steps: float, count: int) -> float:
+        """However few the steps, their average runs on to its last weight."""
+        further = _weights_needed(steps, self.bits) / 3 if steps else 0
+        return (steps + further) * self._step_seconds(count)
+
     def _square_seconds(self, level: int) -> float:
         products = 1 if level else 2 * self.bits**0.5
         return float(products * self._product_seconds(self.matrix.size))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from math import log2
 from typing import Any
 
@@ -26,6 +27,7 @@ ENDLESS = 10**30
 SLACK = 1.4
 # A job this quick is not worth a look for a better method.
 NEGLIGIBLE = 200 * ARRAY_CALL
+_PRODUCTS_AT_ONCE = 2000
 
 
 def objects(values: Any) -> Array:
@@ -41,6 +43,11 @@ def compressed(matrix: SparseMatrix, entries: Array) -> Any:
     return csr_array((entries, pattern.indices, pattern.indptr), pattern.shape)
 
 
+def products_held(matrix: SparseMatrix) -> int:
+    """The most products that a `SparseStep` holds at once. It keeps a column together."""
+    return min(len(matrix.columns), _PRODUCTS_AT_ONCE + matrix.size)
+
+
 class SparseStep:
     """Multiplication of rows by a sparse matrix whose entries are any Python numbers."""
 
@@ -48,18 +55,24 @@ class SparseStep:
         self._zero = zero
         columns = np.array(matrix.columns, dtype=np.intp)
         order = np.argsort(columns, kind="stable")
-        self._sources = np.repeat(np.arange(matrix.size), np.diff(matrix.starts))[order]
-        self._entries = objects(entries)[order]
-        self._targets, self._starts = np.unique(columns[order], return_index=True)
+        sources, values, columns = (
+            matrix.entry_rows()[order],
+            objects(entries)[order],
+            columns[order],
+        )
+        cuts = np.unique(columns.searchsorted(columns[::_PRODUCTS_AT_ONCE]))
+        self._parts = [
+            (sources[a:b], values[a:b], *np.unique(columns[a:b], return_index=True))
+            for a, b in pairwise([*cuts, len(columns)])
+        ]
 
     def __call__(self, rows: Array, t: int) -> Array:
         for _ in range(t):
             after = np.full(rows.shape, self._zero, dtype=object)
             for row, result in zip(rows, after):
-                # Unnamed, the long products are freed before the next ones are made.
-                result[self._targets] = np.add.reduceat(
-                    row[self._sources] * self._entries, self._starts
-                )
+                for sources, entries, targets, starts in self._parts:
+                    # Unnamed, the long products are freed before the next ones are made.
+                    result[targets] = np.add.reduceat(row[sources] * entries, starts)
             rows = after
         return rows
 
@@ -87,7 +100,9 @@ class IntegerMatrix:
         size = final / 8 + 16
         each = 2 * (LOOP + multiplication(mean, self.bits))
         seconds = 10 * ARRAY_CALL + steps * count * (ARRAY_CALL + entries * each)
-        memory = (2 * count * n + entries) * size * SLACK
+        memory = (
+            2 * count * n + products_held(self._matrix)
+        ) * size * SLACK + entries * self.bits / 4
         plans = [Plan(partial(self._by_sparse_steps, rows, t), seconds, memory)]
         if seconds > NEGLIGIBLE and self._steps_per_carry:
             limbs = count * (entries + 4 * n / self._steps_per_carry) * (mean / LIMB_BITS + 2)

@@ -86,7 +86,7 @@ class Powers(ABC):
             if time <= t and (held is rows or np.isin(rows, held).all())
         )
         latest, setup = max(usable, default=0), count * self.matrix.size * ARRAY_ENTRY
-        stepping = min(t - latest, ENDLESS) * self._step_seconds(count)
+        stepping = self._stepping_seconds(min(t - latest, ENDLESS), count)
         product, routes = self._product_seconds(count), [(stepping, latest, -1)]
         for base in {0, latest}:
             gap, least = t - base, stepping
@@ -142,6 +142,9 @@ class Powers(ABC):
         if is_large:
             self._squares, self._saved = [], {}
         return is_large
+
+    def _stepping_seconds(self, steps: float, count: int) -> float:
+        return steps * self._step_seconds(count)
 
     def _square_seconds(self, level: int) -> float:
         n = self.matrix.size

@@ -8,6 +8,9 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
+# Python's gcd takes quadratic time.
+_MOST_BITS_FOR_PYTHON = 1500
+
 
 def to_fmpq(value: Fraction | numbers.Rational | int) -> fmpq:
     """Convert a `Fraction`, an int or another library's rational to FLINT's rational."""
@@ -15,9 +18,10 @@ def to_fmpq(value: Fraction | numbers.Rational | int) -> fmpq:
 
 
 def integers_over(values: Collection[Any]) -> tuple[list[int], int]:
-    """Write short rationals as Python ints over their least common denominator."""
+    """Write rationals as Python ints over their least common denominator."""
     bottoms = [int(value.denominator) for value in values]
-    denominator = math.lcm(*set(bottoms))
+    is_long = bottoms and bottoms[0].bit_length() > _MOST_BITS_FOR_PYTHON
+    denominator = least_common_multiple(bottoms) if is_long else math.lcm(*set(bottoms))
     return [int(v.numerator) * (denominator // q) for v, q in zip(values, bottoms)], denominator
 
 

@@ -42,6 +42,9 @@ class Conjugates:
         self.coefficients, self._guesses = coefficients, guesses
         self.polynomial = fmpz_poly(list(coefficients))
         self._hash = hash(coefficients)
+        degree = len(coefficients) - 1
+        seconds = 3 * len(guesses) * degree * costs.ball(3 * degree)
+        budget.require("isolating the roots of a polynomial", seconds=seconds)
         found = isolate_near(self.polynomial, guesses)
         # Disjoint balls, one around each root. Refinement replaces them with smaller ones.
         self.balls = (found and _isolate(self.polynomial, 128, found)) or self._isolated(64)

@@ -13,7 +13,7 @@ import exactmix as em
 from exactmix.analyses import long_run, pagerank
 from exactmix.analyses.declared import characters
 from exactmix.analyses.hitting import first_passage, times
-from exactmix.analyses.mixing import cases, listed
+from exactmix.analyses.mixing import listed
 from exactmix.linalg.solving import solver, traces
 from exactmix.linalg.stepping import deferred_powers
 from exactmix.numbers.public.pending import Pending
@@ -63,6 +63,14 @@ def always_slow(monkeypatch):
         lambda chain: em.escape_probability(chain, 0, 1),
         lambda chain: em.expectation(chain, lambda x: Fraction(x - 4, 3)),
         lambda chain: em.variance(chain, lambda x: x % 5),
+        lambda chain: em.inner_product(chain, range(SIZE), lambda x: x % 3),
+        lambda chain: em.dirichlet_form(chain, lambda x: x % 5),
+        lambda chain: em.asymptotic_variance(chain, lambda x: Fraction(x % 5, 3)),
+        lambda chain: em.hitting_time_moment(chain, {0: "1/3", 3: "2/3"}, 3, 4),
+        lambda chain: em.hitting_time_variance(chain, 0, 3),
+        lambda chain: em.return_time_variance(chain, 3),
+        lambda chain: em.expected_visits(chain, 0, 3)[1],
+        lambda chain: em.long_run_distribution(chain, 0)[1],
         lambda chain: em.expected_reward(chain, 0, lambda x: 3 - x, 3),
         lambda chain: em.expected_rewards(chain, range(SIZE), 3)[1],
         lambda chain: em.exit_distribution(chain, 0, {3, 4, 5})[4],
@@ -151,8 +159,7 @@ def test_kemenys_constant_gives_its_digits_first():
     assert digits == found.numerator / found.denominator
 
 
-def test_a_curve_and_an_array_give_their_digits_first(always_slow, monkeypatch):
-    monkeypatch.setattr(cases, "LEAST_FOR_DIGITS", 2)
+def test_a_curve_and_an_array_give_their_digits_first(always_slow):
     chain, p = em.Chain.from_weights(weights()), reference.normalise(weights())
     found, expected = em.distances(chain, 5, 0), [reference.distance(p, t, 0) for t in range(6)]
     assert list(map(float, found)) == list(map(float, expected))

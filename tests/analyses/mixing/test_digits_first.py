@@ -12,7 +12,8 @@ from flint import arb, fmpq
 from scipy.linalg import expm
 
 import exactmix as em
-from exactmix.analyses.mixing import bounds, cases, ladder, listed
+from exactmix.analyses import long_run
+from exactmix.analyses.mixing import bounds, ladder, listed
 from exactmix.analyses.mixing.metrics import read_metric
 from exactmix.analyses.mixing.quantities import distance_curve, sketched_distances
 from exactmix.linalg.stepping import expansion
@@ -79,7 +80,7 @@ def test_batches_of_starts(monkeypatch):
 @pytest.mark.parametrize("extra", [None, {3000: [0, 7]}], ids=["irreducible", "transient"])
 def test_a_mixing_time_needs_no_exact_pi(extra, monkeypatch):
     chain = digraph(3000, extra)
-    monkeypatch.setattr(cases, "stationary_values", None)
+    monkeypatch.setattr(long_run, "stationary_on_class", None)
     step, laws = chain.to_numpy(), [np.eye(chain.size)[5]]
     for _ in range(110):
         laws.append(laws[-1] @ step)

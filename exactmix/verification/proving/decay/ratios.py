@@ -85,7 +85,9 @@ class Shortfalls:
         recurrence = fmpq_poly()
         while not recurrence:
             for _ in range(len(history) // 2 + 2):
-                meter.charge(step_work * costs.ENTRY, memory=100 * len(history) * step_work)
+                bits = max(x.height_bits() for x in history[-1]) if history else 0
+                memory = len(history) * step_work * (100 + bits / 8)
+                meter.charge(step_work * (costs.ENTRY + costs.gcd(bits)), memory)
                 rows: list[Any] = [next(walk) for walk in walks]
                 pairs = (
                     combinations(rows, 2)
