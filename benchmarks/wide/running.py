@@ -71,7 +71,8 @@ def _run(
     except Exception as error:
         remark = f"FAILED: {error!r}"
     end_process_after(0)
-    seconds = cpu_seconds() - before
+    # Making the input is a case of its own, so a refusal there takes none of this one's time.
+    seconds = cpu_seconds() - before if accepted.value >= 0 else 0
     answer.send(Outcome(seconds, max(accepted.value, 0), peak_mebibytes(), remark[:160]))
     if profiled:
         pstats.Stats(profile).strip_dirs().sort_stats("cumulative").print_stats(25)
