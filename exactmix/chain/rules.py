@@ -34,8 +34,11 @@ def listing_memory(states: int, branching: int) -> int:
 
 
 def move_seconds(probability: object) -> float:
-    """Estimate the time to read one move of a rule. The sign of a formula takes far longer."""
-    return 20 * costs.FORMULA if isinstance(probability, RationalFunction) else 3 * costs.ENTRY
+    """Estimate the time to make and read one move of a rule. The sign of a formula takes long."""
+    if isinstance(probability, RationalFunction):
+        return 20 * costs.FORMULA
+    bits = probability.height_bits() if isinstance(probability, fmpq) else 0
+    return 3 * (costs.ENTRY + costs.gcd(bits))
 
 
 def _size_of(state: State) -> int:

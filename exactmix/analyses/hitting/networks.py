@@ -29,6 +29,7 @@ from exactmix.chain.space import State, StateSpace
 from exactmix.errors import InvalidInput, Undefined, brief
 from exactmix.linalg.graphs.reachability import leading_to
 from exactmix.linalg.ratios import over_one_denominator
+from exactmix.numbers.kernel.rationals import balanced_sum
 from exactmix.numbers.public.reading import read_scalar
 from exactmix.numbers.public.scalars import Number, Scalar, export
 
@@ -233,9 +234,11 @@ def flow_energy(
             raise InvalidInput(f"the flow on {brief(edge)} must be minus the flow the other way")
         if amount != 0 and matrix.numerator(i, j) == 0:
             raise InvalidInput(f"the flow uses {brief(edge)}, which is not an edge")
+    bits = [amount.height_bits() for amount in carried.values() if type(amount) is fmpq]
+    budget.require("the energy of this flow", seconds=sum(2 * costs.gcd(2 * b) for b in bits))
     energies = (
         amount * amount / (network.totals[i] * matrix.entry(i, j))
         for (i, j), amount in carried.items()
         if amount != 0
     )
-    return export(sum(energies, fmpq(0)))
+    return export(balanced_sum(energies, fmpq(0)))

@@ -1,7 +1,7 @@
 """The probability of a path, and the rate at which paths gain information."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -94,7 +94,7 @@ def entropy_rate(
     law = None if start is None else steps.space.distribution(start)
     if type(chain.rate) is fmpq and type(unit or fmpq()) is fmpq and is_pi_slow(steps):
         divisor = 1 if unit is None else log(export(unit))
-        entries = _mass_by_entry(chain, [1] * steps.size)
+        entries = (p for i in range(steps.size) for p, _ in _counted_entries(chain, i))
         # Where all are powers of the base, the result is a fraction.
         if not all(isinstance(log(export(p)) / divisor, Rational) for p in entries):
             exact = partial(_entropy_rate, chain, None, None)
@@ -103,19 +103,22 @@ def entropy_rate(
     return _entropy_rate(chain, law, unit)
 
 
-def _mass_by_entry(chain: MarkovChain, masses: Sequence[Any]) -> dict[Any, Any]:
-    """Add up, for each probability or rate, the masses of the rows in which it stands."""
-    sums: dict[Scalar, Any] = defaultdict(fmpq)
-    for i, mass in enumerate(masses):
-        for j, probability in () if mass == 0 else chain.steps.matrix.row(i):
-            if j != i or not chain.is_continuous:
-                sums[probability * chain.rate] += mass
-    return sums
+def _counted_entries(chain: MarkovChain, i: int) -> list[tuple[Any, int]]:
+    """Return each probability or rate of row i, with the number of times that it stands there."""
+    matrix = chain.steps.matrix
+    counts = Counter(matrix.numerators[matrix.starts[i] : matrix.starts[i + 1]])
+    if chain.is_continuous:
+        counts -= Counter([matrix.numerator(i, i)])
+    unit = chain.rate / fmpq(matrix.denominators[i])
+    return [(numerator * unit, count) for numerator, count in counts.items()]
 
 
 def _enclose_entropy_rate(chain: MarkovChain, bits: int) -> arb:
-    sums = _mass_by_entry(chain, stationary_to(chain.steps, bits))
-    return sum((mass * p * (chain.is_continuous - arb(p).log()) for p, mass in sums.items()), arb())
+    def of_row(i: int) -> arb:
+        balls = ((arb(p), count) for p, count in _counted_entries(chain, i))
+        return sum((count * p * (chain.is_continuous - p.log()) for p, count in balls), arb())
+
+    return sum((mass * of_row(i) for i, mass in enumerate(stationary_to(chain.steps, bits))), arb())
 
 
 def _entropy_rate(
@@ -125,7 +128,10 @@ def _entropy_rate(
     pi = stationary_ratios(steps) if law is None else long_run_values(steps, law)
     # Sums of long fractions would each take a gcd.
     masses, total = over_one_denominator(pi)
-    sums = _mass_by_entry(chain, masses)
+    sums: dict[Scalar, Any] = defaultdict(fmpq)
+    for i, mass in enumerate(masses):
+        for p, count in _counted_entries(chain, i) if mass != 0 else ():
+            sums[p] += count * mass
     # So would each share of a long total, which therefore divides last.
     last = total if type(total) is fmpz and total.bit_length() > _LONG_BITS else 1
     shares = {p: mass * p / (total / last) for p, mass in sums.items()}
