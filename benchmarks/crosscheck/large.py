@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
+from operator import mul
 from random import Random
 from typing import Any
 
@@ -60,9 +61,10 @@ def _stationary(q: list[list[Any]], matrix: Any = fmpq_mat) -> list[Any]:
     return list(system.solve(matrix([[1]] + [[0]] * (n - 1))).entries())
 
 
-def _times_to(q: list[list[Any]], y: int, matrix: Any = fmpq_mat) -> list[Any]:
+def _times_to(q: list[list[Any]], y: int, matrix: Any = fmpq_mat, gains: Any = None) -> list[Any]:
     rows = [[int(j == y) for j in range(len(q))] if i == y else row for i, row in enumerate(q)]
-    return list(matrix(rows).solve(matrix([[-int(i != y)] for i in range(len(q))])).entries())
+    side = [[-gain * (i != y)] for i, gain in enumerate(gains or [1] * len(q))]
+    return list(matrix(rows).solve(matrix(side)).entries())
 
 
 def _distance(laws: arb_mat, pi: list[fmpq], metric: str) -> arb:
@@ -100,6 +102,7 @@ def in_steps(table: Table, rng: Random) -> Comparisons:
     yield "one mass", _holds(em.stationary(chain)[x], pi[x], rng)
     yield "one hitting time", _holds(em.hitting_time(chain, x, y), times[x], rng)
     yield "commute time", _holds(em.commute_time(chain, x, y), times[x] + _times_to(q, x)[y], rng)
+    yield from _sums(chain, q, pi, times, y, rng)
     if em.is_aperiodic(chain):
         yield from _mixing(chain, p, pi, rng)
     every = em.hitting_times(chain, y)
@@ -107,6 +110,38 @@ def in_steps(table: Table, rng: Random) -> Comparisons:
     yield "hitting times", list(map(_exact, every.values())) == times
     if n <= MOST_FOR_PRODUCTS and max(map(max, table)) < 2**70:
         yield from _spectrum(chain, p, pi, rng)
+
+
+def _sums(
+    chain: Any, q: list[list[fmpq]], pi: list[fmpq], times: list[fmpq], y: int, rng: Random
+) -> Comparisons:
+    """Sums along the path, in steps or in time. `times` are the mean times until y is hit."""
+    n, lag = len(q), int(not chain.is_continuous)
+    x, z = rng.sample([i for i in range(n) if i != y], 2)
+    square = _times_to(q, y, gains=[2 * time - lag for time in times])[x]
+    yield "variance", _holds(em.hitting_time_variance(chain, x, y), square - times[x] ** 2, rng)
+    visits = _times_to(q, y, gains=[int(i == z) for i in range(n)])[x]
+    yield "visits", _holds(em.expected_visits(chain, x, y)[z], visits, rng)
+    f = [rng.randint(-9, 9) for _ in range(n)]
+    mean = sum(map(mul, pi, f))
+    centred = [value - mean for value in f]
+    potential = _times_to(q, y, gains=centred)
+    spread = sum(mass * c * (2 * g - lag * c) for mass, c, g in zip(pi, centred, potential))
+    yield "asymptotic variance", _holds(em.asymptotic_variance(chain, f), spread, rng)
+    with precision(10 * BITS):
+        rows = ([p + lag * (i == j) for j, p in enumerate(row)] for i, row in enumerate(q))
+        entropy = sum(
+            mass * p * (1 - lag - arb(p).log()) for mass, row in zip(pi, rows) for p in row if p > 0
+        )
+    yield "entropy rate", _holds(em.entropy_rate(chain), entropy, rng)
+    if lag:
+        horizon, total = rng.randint(33, 99), arb_mat(n, 1)
+        with precision(BITS):
+            step, gains = arb_mat(q), arb_mat(n, 1, f)
+            for _ in range(horizon):
+                total += step * total + gains
+        ours = em.expected_reward(chain, x, f, horizon=horizon)
+        yield "rewards over a horizon", _holds(ours, total[x, 0], rng)
 
 
 def _mixing(chain: Any, p: list[list[fmpq]], pi: list[fmpq], rng: Random) -> Comparisons:
@@ -171,6 +206,7 @@ def in_time(table: Table, rng: Random) -> Comparisons:
     yield "one hitting time", _holds(em.hitting_time(chain, x, y), times[x], rng)
     yield "an entry of the hitting times", _holds(em.hitting_times(chain, y)[x], times[x], rng)
     yield "return time", _holds(em.return_time(chain, x), -1 / (pi[x] * q[x][x]), rng)
+    yield from _sums(chain, q, pi, times, y, rng)
     if n > 40:
         return
     t = fmpq(rng.randint(1, 999), 7) * rng.choice([fmpq(1, 100), 1, 100]) / max(map(max, table))

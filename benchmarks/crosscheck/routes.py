@@ -38,6 +38,7 @@ from exactmix.linalg.solving import (
     traces,
 )
 from exactmix.linalg.solving.refinement import Refinement
+from exactmix.linalg.stepping import deferred_powers
 from exactmix.linalg.stepping.heat import FloatAverage, LimbHeatPowers
 from exactmix.linalg.stepping.limbs import LimbPowers, LimbsOrBalls
 from exactmix.linalg.stepping.powers import FloatPowers
@@ -107,6 +108,7 @@ _DIGITS_FIRST: list[Change] = [
     *((module, "LEAST_FOR_DIGITS", 2) for module in (solver, first_passage, long_run, times)),
     (solver, "_LEAST_SECONDS_FOR_DIGITS", 0),
     (pairs, "_LEAST_FOR_FLOATS", 20),
+    (deferred_powers, "LONG_SECONDS", 0),
 ]
 SHORTCUTS: list[Change] = [
     (pairs, "_MOST_FOR_ALL_PAIRS", 0),

@@ -189,17 +189,19 @@ def norm(chain: Chain, f: Function, p: NumberLike = 2, *, pi: Any = None) -> Num
     >>> em.norm(em.families.cycle(4), [1, 0, -1, 0])
     Real(sqrt(1/2) = 0.7071067811...)
     """
-    values, weights = read_function(chain, f), read_stationary(chain, pi)
+    values = read_function(chain, f)
     if isinstance(p, float) and p == math.inf:
-        return _real(maximum(abs(export(x)) for x, weight in zip(values, weights) if weight))
+        weights = stationary_to(chain, 8) if pi is None else read_stationary(chain, pi)
+        return _real(maximum(abs(export(x)) for x, weight in zip(values, weights) if weight != 0))
     power = export(read_rational(p, "p"))
     if power < 1:
         raise InvalidInput(f"p must be at least 1, and it is {brief(p)}")
     if power == 2:
-        total = _real(_inner(weights, values, values))
+        factors = [values, list(map(conjugate, values))]
     else:
-        total = _real(dot(weights, [abs(export(value)) ** power for value in values]))
-    return total ** (1 / power)
+        factors = [[read_number(abs(export(value)) ** power) for value in values]]
+    total = _real(_mean(chain, pi, *factors))
+    return total if power == 1 else total ** (1 / power)
 
 
 @quantity(rates=per_time)

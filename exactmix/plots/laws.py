@@ -104,6 +104,8 @@ def hitting_time(
     else:
         # Bins of one width, which holds whole periods of 2, keep the outline smooth.
         width = 2 * (grid[-1] // (2 * _MOST_TIMES) + 1)
+        # A width with three binary digits is crossed by at most three squares of P.
+        width += -width % 2 ** max(0, width.bit_length() - 3)
         edges = range(0, grid[-1] + width + 1, width)
         masses = laws.sketched_masses(chain.steps, start, target, edges)
         ax = axes(ax)

@@ -49,9 +49,12 @@ class SymmetricCover:
         return times
 
     def _time_from(self, start: int) -> Scalar:
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order
+
         orbits, entry = set_orbits(self._chain, self._targets, start), self._chain.matrix.entry
         classes, sizes, is_step = orbits.classes, orbits.sizes, orbits.kinds != 0
-        home, links = classes.index([start]), is_step.astype(np.float32)
+        home, (tails, heads) = classes.index([start]), np.nonzero(is_step)
         most = sizes * [members[0] in self._targets - {start} for members in classes]
         loops = [entry(members[0], members[0]) for members in classes]
         steps = [
@@ -60,11 +63,15 @@ class SymmetricCover:
         ]
 
         def touched(walls: Array) -> Array:
-            seen, before = np.zeros(walls.shape, bool), None
-            seen[:, home] = True
-            while before != (before := np.count_nonzero(seen)):
-                seen |= (seen & (walls < sizes)).astype(np.float32) @ links > 0
-            return seen
+            """One search, from a common root, through a copy of the classes for each row."""
+            root, width = walls.size, len(sizes)
+            row, step = np.nonzero((walls < sizes)[:, tails])
+            sources = np.r_[row * width + tails[step], np.full(len(walls), root)]
+            ends = np.r_[row * width + heads[step], home:root:width]
+            copies = csr_array((np.ones(len(ends)), (sources, ends)), (root + 1, root + 1))
+            seen = np.zeros(root + 1, bool)
+            seen[breadth_first_order(copies, root, return_predecessors=False)] = True
+            return seen[:root].reshape(walls.shape)
 
         def is_kept(walls: Array) -> Array:
             return np.asarray(touched(walls)[:, most > 0].all(axis=1))

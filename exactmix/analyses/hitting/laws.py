@@ -206,10 +206,10 @@ def sketched_masses(chain: Chain, start: Any, target: Any, times: Sequence[int])
     row = np.arange(1)
     at_once = powers.plan(times[-1], row)
     at_once.require(f"the law up to time {brief(times[-1])}")
-    # No single stretch repays the squares that all of them can share.
-    if 2 * at_once.seconds < len(times) * powers.plan(times[1], row).seconds:
-        at_once.run()
     with precision(powers.bits):
+        # No single stretch repays the squares that all of them can share.
+        if 2 * at_once.seconds < len(times) * powers.plan(times[1], row).seconds:
+            at_once.run()
         before = [powers.at(t - 1, row)[0, -2] if t else arb() for t in times]
         return [float((y - x) / (b - a)) for (a, x), (b, y) in pairwise(zip(times, before))]
 

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactmix import budget
 from exactmix.analyses.arguments import read_positive
@@ -22,11 +24,12 @@ from exactmix.analyses.trajectories.means import (
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.kinds import stopped_at
 from exactmix.chain.results import Vector
-from exactmix.errors import Advice, InvalidInput, Undefined, brief
+from exactmix.errors import Advice, InvalidInput, TooLarge, Undefined, brief
 from exactmix.linalg.graphs.reachability import leading_to
 from exactmix.linalg.ratios import readable, spread
-from exactmix.linalg.solving.solver import solve
+from exactmix.linalg.solving.solver import Enclosed, solve
 from exactmix.linalg.sparse import SparseMatrix
+from exactmix.linalg.stepping.deferred_powers import is_long_row, row_in_balls
 from exactmix.linalg.stepping.evolution import evolve_column
 from exactmix.numbers.public.reading import exact, read_count, read_scalar
 from exactmix.numbers.public.scalars import (
@@ -38,21 +41,47 @@ from exactmix.numbers.public.scalars import (
     show,
     sign,
 )
+from exactmix.once import once
 
 __all__ = ["expected_reward", "expected_rewards"]
 
 
-def _partial_sums(steps: SparseMatrix, gains: list[Scalar], t: int) -> list[Scalar]:
-    """Return the sum of Q^s gains over s < t, by the fast powers of a substochastic matrix.
+class _OverHorizon(Problem):
+    """The sum of Q^s gains over s < t, by the fast powers of a substochastic matrix.
 
     The t-th power of [[Q, I], [0, I]] has that sum of powers in its corner.
     """
-    size, half = steps.size, fmpq(1, 2)
-    budget.require("a total over this horizon", digits=t * 3 // 10)
-    rows = [{**{j: p * half for j, p in steps.row(i)}, size + i: half} for i in range(size)]
-    both = SparseMatrix.from_rows([*rows, *({size + i: half} for i in range(size))])
-    halved = evolve_column(both, [*[fmpq()] * size, *gains], t) if size else []
-    return [value * fmpq(2) ** t for value in halved[:size]]
+
+    def __init__(self, matrix: SparseMatrix, inside: list[int], gains: list[Scalar], t: int):
+        super().__init__(matrix, inside, gains, [0] * matrix.size)
+        steps, size, half = self._steps(), len(inside), fmpq(1, 2)
+        rows = [{**{j: p * half for j, p in steps.row(i)}, size + i: half} for i in range(size)]
+        self._halved = SparseMatrix.from_rows([*rows, *({size + i: half} for i in range(size))])
+        self._t, self._gains = t, dict(enumerate(gains, start=size))
+
+    def _doubled(self, column: Sequence[Any], two: Any) -> Sequence[Any]:
+        scale = two**self._t
+        return spread([x * scale for x in column[: len(self._inside)]], self._inside, self._known)
+
+    @once
+    def values(self) -> Sequence[Any]:
+        budget.require("a total over this horizon", digits=self._t * 3 // 10)
+        column = evolve_column(self._halved, self._gains, self._t) if self._inside else []
+        return self._doubled(column, fmpq(2))
+
+    def mean(self, start: Masses) -> Any:
+        return average(self.values, start)
+
+    @once
+    def _may_be_slow(self) -> bool:
+        return bool(self._inside) and is_long_row(self._halved, self._gains, self._t)
+
+    @once
+    def enclosed(self) -> Enclosed | None:
+        with suppress(TooLarge):
+            balls = row_in_balls(self._halved.transposed(), self._gains, self._t)
+            return cache(lambda bits: self._doubled(balls(bits), arb(2)))
+        return None
 
 
 def _read_discount(chain: MarkovChain, discount: NumberLike, discount_rate: NumberLike) -> Scalar:
@@ -132,11 +161,10 @@ class _Totals:
         if given.is_continuous:
             # The discounted mean time until the next step.
             gains = [gain * factor / given.rate for gain in gains]
-        known = [0] * chain.size
-        if horizon is not None:
-            totals = _partial_sums(matrix.restricted(inside), gains, read_count(horizon, "horizon"))
-            known, inside, gains = list(spread(totals, inside, known)), [], []
-        self.finite = Problem(matrix, inside, gains, known)
+        if horizon is None:
+            self.finite = Problem(matrix, inside, gains, [0] * chain.size)
+        else:
+            self.finite = _OverHorizon(matrix, inside, gains, read_count(horizon, "horizon"))
 
     def _find_drifts(self, stop: Target) -> list[int]:
         """Fill in `drifting`, and return the transient positions with a finite total."""

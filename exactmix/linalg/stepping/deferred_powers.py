@@ -58,6 +58,12 @@ def is_long_row(matrix: SparseMatrix, start: Mapping[int, Scalar], t: int) -> bo
     return Evolution(matrix).seconds(1, t) > LONG_SECONDS
 
 
+def row_in_balls(matrix: SparseMatrix, row: Mapping[int, Scalar], t: int) -> Callable[[int], Any]:
+    """Return what encloses a row of either sign times the t-th power of any matrix."""
+    block = _Block(matrix, row, t, BallPowers)
+    return lambda bits: block.balls(bits)[0]
+
+
 def _long_row(block: _Block, size: int) -> OneOrAll:
     every: Any = partial(block.formulas, 0)
 

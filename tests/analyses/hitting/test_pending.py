@@ -64,6 +64,7 @@ def always_slow(monkeypatch):
         lambda chain: em.expectation(chain, lambda x: Fraction(x - 4, 3)),
         lambda chain: em.variance(chain, lambda x: x % 5),
         lambda chain: em.inner_product(chain, range(SIZE), lambda x: x % 3),
+        lambda chain: em.norm(chain, lambda x: x - 4, 1),
         lambda chain: em.dirichlet_form(chain, lambda x: x % 5),
         lambda chain: em.asymptotic_variance(chain, lambda x: Fraction(x % 5, 3)),
         lambda chain: em.hitting_time_moment(chain, {0: "1/3", 3: "2/3"}, 3, 4),
@@ -86,6 +87,87 @@ def test_the_digits_and_the_fraction_are_those_of_the_exact_route(build, ask, re
     assert type(found) is Pending is not type(expected)
     assert em.format(found, 30) == em.format(expected, 30) and not is_worked_out(found)
     assert found.as_integer_ratio() == expected.as_integer_ratio()
+
+
+def with_two_endings():
+    """The states 0 to 13 lead to two closed classes, which are like them."""
+    rows = np.kron(np.identity(3, int), weights())
+    rows[4, SIZE + 1] = rows[9, 2 * SIZE] = 1
+    return rows
+
+
+@pytest.mark.parametrize("build", [em.Chain.from_weights, em.RateChain])
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda chain: em.hitting_time(chain, 0, SIZE + 3, given_finite=True),
+        lambda chain: em.hitting_time_moment(chain, 0, SIZE + 3, 3, given_finite=True),
+        lambda chain: em.hitting_time_variance(chain, 0, 3, given_finite=True),
+        lambda chain: em.long_run_distribution(chain, {0: "1/4", SIZE: "3/4"})[2 * SIZE + 5],
+        lambda chain: em.expected_visits(chain, 0)[5],
+    ],
+)
+def test_digits_come_first_where_a_hit_is_not_certain(build, ask, request):
+    expected = ask(build(with_two_endings()))
+    request.getfixturevalue("always_slow")
+    found = ask(build(with_two_endings()))
+    assert em.format(found, 30) == em.format(expected, 30) and not is_worked_out(found)
+    assert found.as_integer_ratio() == expected.as_integer_ratio()
+
+
+def test_what_is_infinite_or_zero_needs_no_digits(always_slow):
+    chain = em.Chain.from_weights(with_two_endings())
+    assert em.hitting_time_moment(chain, 0, SIZE, 2) == math.inf
+    assert em.hitting_time_variance(chain, 3, 3, given_finite=True) == 0
+    assert em.expected_visits(chain, 0)[SIZE] == math.inf
+    assert em.long_run_distribution(chain, 0)[1] == 0
+
+
+@pytest.mark.parametrize("build", [em.Chain.from_weights, em.RateChain])
+def test_entropy_has_the_digits_of_its_formula(build, request):
+    expected = em.entropy_rate(build(weights()), base=2)
+    request.getfixturevalue("always_slow")
+    request.getfixturevalue("monkeypatch").setattr(long_run, "solve", None)
+    assert em.format(em.entropy_rate(build(weights()), base=2), 40) == em.format(expected, 40)
+
+
+def test_entropy_is_a_fraction_where_each_entry_is_a_power_of_the_base(always_slow):
+    rows = [{(i + 1) % SIZE: "1/2", (3 * i + 2) % SIZE + SIZE: "1/2"} for i in range(SIZE)]
+    chain = em.Chain(dict(enumerate([*rows, *({i // 2: 1} for i in range(SIZE))])))
+    found = em.entropy_rate(chain, base=2)
+    assert isinstance(found, Fraction)
+    assert found == sum(em.stationary(chain).to_list()[:SIZE])
+
+
+def test_a_gap_needs_only_the_digits_of_pi(request):
+    rows = np.array(weights(size=60))
+    p = rows / rows.sum(axis=1, keepdims=True)
+    root = np.sqrt(np.linalg.matrix_power((p + np.identity(60)) / 2, 2**14)[0])
+    similar = root[:, None] * p / root
+    request.getfixturevalue("always_slow")
+    request.getfixturevalue("monkeypatch").setattr(long_run, "solve", None)
+    found = em.spectral_gap(em.Chain.from_weights(rows))
+    assert float(found) == pytest.approx(1 - np.linalg.eigvalsh(similar + similar.T)[-2] / 2)
+
+
+@pytest.mark.parametrize("discount", [1, Fraction(9, 10)])
+def test_rewards_over_a_long_horizon_give_their_digits_first(discount, monkeypatch):
+    monkeypatch.setattr(deferred_powers, "LONG_SECONDS", 0)
+    gains, expected = [Fraction(x - 5, 3) for x in range(SIZE)], [0] * SIZE
+    for _ in range(50):
+        later = [discount * np.dot(row, expected) for row in reference.normalise(weights())]
+        expected = [0 if x == 3 else gains[x] + later[x] for x in range(SIZE)]
+    chain = em.Chain.from_weights(weights())
+    found = em.expected_rewards(chain, gains, 3, discount=discount, horizon=50)
+    first = em.expected_reward(chain, 0, gains, 3, discount=discount, horizon=50)
+    assert found.to_numpy().tolist() == list(map(float, expected))
+    assert em.format(first, 40) == em.format(expected[0], 40) and not is_worked_out(first)
+    assert found.to_list() == expected and first == expected[0]
+
+
+def test_rewards_over_a_vast_horizon_are_near_the_long_run_mean():
+    total = em.expected_reward(em.families.two_state("1/3", "1/6"), 0, [0, 1], horizon=10**12)
+    assert em.format(total, 20) == em.format(Fraction(2 * 10**12 - 4, 3), 20)
 
 
 def test_a_vector_is_exact_as_a_whole(always_slow):
@@ -235,6 +317,13 @@ def test_one_step_needs_no_common_denominator():
     chain = em.Chain.from_weights([[10**50 + i, 1, *[2] * 38] for i in range(40)])
     with em.limits(memory=200_000):
         assert em.transition_matrix(chain).to_lists() == chain.to_sympy().tolist()
+
+
+def test_a_function_is_stepped_through_rows_with_unlike_denominators():
+    rng = random.Random(0)
+    rows = [[rng.randint(1, 10**9) for _ in range(50)] for _ in range(50)]
+    p, f = np.array(reference.normalise(rows), object), [Fraction(x, 7) for x in range(50)]
+    assert em.apply(em.Chain.from_weights(rows), f, 3).to_list() == list(p @ (p @ (p @ f)))
 
 
 def test_evolving_sets_count_their_work():

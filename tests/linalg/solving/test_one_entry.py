@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 import exactmix as em
 from exactmix.analyses import long_run
@@ -96,8 +96,7 @@ def test_refinement_encloses_the_solution_tightly(seed, way):
         assert holds(ball, value) and ball.rad() < 2.0**-120
 
 
-@pytest.mark.parametrize("noise", [1e-9, 1e-3, 10, np.nan])
-def test_corrupted_guesses_decline_or_still_enclose(monkeypatch, noise):
+def corrupt_guesses(monkeypatch, noise):
     rng, honest = np.random.default_rng(0), refinement._guesser
 
     def corrupted(*given):
@@ -105,12 +104,33 @@ def test_corrupted_guesses_decline_or_still_enclose(monkeypatch, noise):
         return lambda side: guess(side) * (1 + noise * rng.normal(size=len(side)))
 
     monkeypatch.setattr(refinement, "_guesser", corrupted)
+
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-3, 10, np.nan])
+def test_corrupted_guesses_decline_or_still_enclose(monkeypatch, noise):
+    corrupt_guesses(monkeypatch, noise)
     steps, side, solution = mild(0)
     if noise < 1:
         assert all(map(holds, enclosures(steps, side, 0), solution))
     else:
         with pytest.raises(Declined):
             enclosures(steps, side, 0)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-9, 1e-3])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_side_of_balls_encloses_the_solution_for_each_side_in_them(
+    monkeypatch, noise, transposed
+):
+    corrupt_guesses(monkeypatch, noise)
+    steps, side, _ = mild(1)
+    balls = [arb(value) + arb(0, 2.0**-40) for value in side]
+    with precision(150):
+        [found] = refinement.Refinement(steps, transposed).plans([balls], 150)[0].run()
+    for shift in fmpq(-1, 2**40), fmpq(1, 2**40):
+        [solution] = solve(steps, [[value + shift for value in side]], transposed=transposed)
+        assert all(map(holds, found, solution))
+    assert max(ball.rad() for ball in found) < 2.0**-25
 
 
 def test_square_roots_give_digits_first_and_the_same_exact_value():
