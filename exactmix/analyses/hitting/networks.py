@@ -241,4 +241,5 @@ def flow_energy(
         for (i, j), amount in carried.items()
         if amount != 0
     )
-    return export(balanced_sum(energies, fmpq(0)))
+    energy: Scalar = balanced_sum(energies, fmpq(0))
+    return export(energy)
