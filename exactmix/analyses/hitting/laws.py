@@ -11,6 +11,7 @@ from exactmix import budget
 from exactmix.analyses.hitting.first_passage import (
     NOWHERE,
     hitting_probability_values,
+    reached_part,
     visit_counts,
 )
 from exactmix.analyses.hitting.passage import Passage
@@ -24,6 +25,7 @@ from exactmix.chain.kinds import at_rate
 from exactmix.chain.rates import RateChain
 from exactmix.chain.space import StateSpace
 from exactmix.errors import Advice, InvalidInput, brief
+from exactmix.linalg.eigen.transfer import transfer_function
 from exactmix.linalg.graphs.connectivity import depths
 from exactmix.linalg.graphs.reachability import leading_to
 from exactmix.linalg.sparse import SparseMatrix
@@ -31,7 +33,7 @@ from exactmix.linalg.stepping.deferred_powers import is_long_row
 from exactmix.linalg.stepping.evolution import Evolution, Rows, evolve
 from exactmix.linalg.stepping.limbs import LimbsOrBalls
 from exactmix.numbers.kernel.balls import precision
-from exactmix.numbers.kernel.functions import parameter_names
+from exactmix.numbers.kernel.functions import RationalFunction, parameter_names
 from exactmix.numbers.public.elementary import exp
 from exactmix.numbers.public.reading import read_count, read_scalar
 from exactmix.numbers.public.scalars import Number, NumberLike, Scalar, export, show, sign
@@ -181,9 +183,19 @@ class _Law:
         return transform
 
     def _series(self, z: Scalar) -> Scalar:
-        visits = visit_counts(self.matrix, self.passage.start, self.inside, discount=z)
-        later = sum(visits[i] * x for i, x in zip(self.inside, self.entering) if i in visits)
-        return z**self.passage.delay * (self.at_once + z * later) / self.scale
+        return z**self.passage.delay * (self.at_once + self._later(z)) / self.scale
+
+    def _later(self, z: Scalar) -> Scalar:
+        """The part of the series that comes from the starts outside the target."""
+        start, entering = self.passage.start, dict(zip(self.inside, self.entering))
+        is_rational = self.matrix.is_rational and all(type(x) is fmpq for x in start.values())
+        if is_rational and isinstance(z, RationalFunction) and z.parameters:
+            reached, steps = reached_part(self.matrix, start, self.inside)
+            law = {k: start[i] for k, i in enumerate(reached) if i in start}
+            exits = [entering[i] for i in reached]
+            return transfer_function(steps, law, exits, 1 / z) if law else fmpq()
+        visits = visit_counts(self.matrix, start, self.inside, discount=z)
+        return z * sum(count * entering[i] for i, count in visits.items())
 
 
 def _read_variable(chain: MarkovChain, given: NumberLike, name: str, other: str) -> Scalar:

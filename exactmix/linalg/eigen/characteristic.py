@@ -37,10 +37,13 @@ _COLUMNS_AT_ONCE = 64
 
 
 class Characteristic:
-    """The irreducible factors of det(x I - P), with what can be learnt without them."""
+    """The irreducible factors of det(x I - P), with what can be learnt without them.
 
-    def __init__(self, matrix: SparseMatrix) -> None:
-        self.matrix = matrix
+    Unless `irreducible`, the factors are whichever come with the least work.
+    """
+
+    def __init__(self, matrix: SparseMatrix, *, irreducible: bool = True) -> None:
+        self.matrix, self._irreducible = matrix, irreducible
         self._nullities: dict[fmpq, int] = {}
 
     @once
@@ -176,13 +179,13 @@ class Characteristic:
             bound = min(4 * bound, most)
 
     def _by_flint(self) -> Factors:
-        return self._factor(self.matrix.to_fmpq_mat().charpoly().numer())
+        return self._split(self.matrix.to_fmpq_mat().charpoly().numer())
 
     def _by_primes(self) -> Factors:
-        return self._factor(self._reconstruct(self.modulo, self.matrix.size, PRIME_BITS))
+        return self._split(self._reconstruct(self.modulo, self.matrix.size, PRIME_BITS))
 
     def _by_recurrence(self) -> Factors:
-        return self._factor(tree_polynomial(self.matrix, self.parents or {}, fmpz_poly))
+        return self._split(tree_polynomial(self.matrix, self.parents or {}, fmpz_poly))
 
     def _residues(self, prime: int) -> list[int]:
         inverses = [pow(denominator, -1, prime) for denominator in self.matrix.denominators]
@@ -227,7 +230,7 @@ class Characteristic:
             raise budget.Declined
         if degree == size:
             # A recurrence of full length can only be the characteristic polynomial.
-            return self._factor(minimal)
+            return self._split(minimal)
         if not self._annihilates(minimal):
             raise budget.Declined
         return self._count(minimal)
@@ -315,6 +318,9 @@ class Characteristic:
             count = found.leading_coefficient() / single.leading_coefficient()
             counted.append((factor, int(count)))
         return counted
+
+    def _split(self, whole: fmpz_poly) -> Factors:
+        return self._factor(whole) if self._irreducible else [(whole, 1)]
 
     def _factor(self, polynomial: fmpz_poly) -> Factors:
         """Factor a divisor of the polynomial, taking out first the linear factors that slow FLINT.

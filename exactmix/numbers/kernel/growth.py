@@ -37,7 +37,7 @@ def one_job(kept: int = 1) -> Iterator[None]:
 def charge_product(left: fmpz_mpoly, right: fmpz_mpoly) -> None:
     """Count a product and the gcd or division that goes with it, and refuse one too large."""
     pairs, longest = len(left) * len(right), max(len(left), len(right))
-    if longest < 45 or not pairs:
+    if not pairs or (longest < 45 and pairs < 300):
         return
     sizes = [int(a + b) + 1 for a, b in zip(left.degrees(), right.degrees()) if a + b]
     terms = min(pairs, prod(sizes))

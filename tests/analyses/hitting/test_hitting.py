@@ -255,3 +255,19 @@ def test_the_variable_cannot_be_a_parameter_of_the_chain():
 def test_endless_jobs_are_refused(function):
     with pytest.raises(em.TooLarge):
         str(function(em.families.cycle(5), 0, 1, 10**400))
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.gnm_random_graph(40, 90, seed=1, directed=True),
+        nx.cycle_graph(45),
+        nx.complete_bipartite_graph(20, 25),
+        nx.balanced_tree(2, 4),
+    ],
+)
+def test_a_generating_function_by_determinants_agrees_with_a_solve_at_a_point(graph):
+    chain, start = em.Chain.from_graph(graph), {0: "1/2", 3: "1/3", 7: "1/6"}
+    formula = em.hitting_time_generating_function(chain, start, {7, 8}, "a/(1 + b)")
+    value = em.hitting_time_generating_function(chain, start, {7, 8}, "2/7")
+    assert 0 < value < 1 and formula.subs({"a": 2, "b": 6}) == value
