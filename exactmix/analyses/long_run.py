@@ -12,6 +12,7 @@ from flint import arb, fmpq
 from exactmix import budget
 from exactmix.analyses.hitting.first_passage import (
     NOWHERE,
+    average,
     exit_masses,
     hitting_probability_problem,
     hitting_time_problem,
@@ -263,6 +264,17 @@ def stationary_to(chain: Chain, bits: int) -> Sequence[Any]:
                 if min(map(arb.rel_accuracy_bits, masses)) >= bits:
                     return masses
     return stationary_values(chain)
+
+
+def stationary_mean(chain: Chain, f: Mapping[int, Scalar]) -> Number:
+    """Return the mean under pi of a function by position, which is 0 where it is not given."""
+
+    def mean(bits: int = 0) -> Any:
+        return average(stationary_to(chain, bits) if bits else stationary_values(chain), f)
+
+    if is_pi_slow(chain) and all(type(value) is fmpq for value in f.values()):
+        return Pending.of(lambda bits: arb(mean(bits)), mean)
+    return export(mean())  # type: ignore[no-any-return]
 
 
 @quantity(rates=unchanged)

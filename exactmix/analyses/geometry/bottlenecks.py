@@ -7,13 +7,13 @@ from flint import fmpq
 
 from exactmix.analyses.geometry.cut_search import Cut, Network, best_cut
 from exactmix.analyses.geometry.flows import flow_between
-from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.long_run import stationary_mean, stationary_values
 from exactmix.analyses.registry import Entries, per_time, quantity, unchanged
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.chain.space import State
 from exactmix.errors import Advice, InvalidInput, Undefined
-from exactmix.numbers.public.scalars import Number, Scalar, export
+from exactmix.numbers.public.scalars import Number, export
 
 __all__ = ["bottleneck_ratio", "bottleneck_set", "conductance", "symmetric_conductance"]
 
@@ -41,7 +41,7 @@ def bottleneck_ratio(chain: Chain, subset: Any = None) -> Number:
     if subset is None:
         return export(least_cut(chain, False, None).ratio)
     flow, mass = flow_and_mass(chain, subset)
-    return export(flow / mass)
+    return flow / mass
 
 
 @quantity(entries=Entries.NUMBERS, rates=unchanged)
@@ -84,14 +84,13 @@ def symmetric_conductance(chain: Chain, subset: Any = None) -> Number:
     flow, mass = flow_and_mass(chain, subset)
     if mass == 1:
         raise InvalidInput("the subset must leave out a state of positive stationary probability")
-    return export(flow / (2 * mass * (1 - mass)))
+    return flow / (2 * mass * (1 - mass))
 
 
-def flow_and_mass(chain: Chain, subset: Any) -> tuple[Scalar, Scalar]:
+def flow_and_mass(chain: Chain, subset: Any) -> tuple[Number, Number]:
     """Return Q(S, not S) and pi(S) for a user's subset, which must have mass."""
-    masses = stationary_values(chain)
     members = chain.space.positions(subset)
-    mass = sum((masses[i] for i in members), fmpq())
+    mass = stationary_mean(chain, dict.fromkeys(members, fmpq(1)))
     if mass == 0:
         raise InvalidInput("the subset must have a state of positive stationary probability")
     return flow_between(chain, members, None), mass

@@ -1,19 +1,19 @@
 """The edge measure Q(x, y) = pi(x) P(x, y), on which every geometric bound rests."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from exactmix import budget
-from exactmix.analyses.long_run import stationary_values
+from exactmix.analyses.long_run import stationary_mean, stationary_values
 from exactmix.analyses.registry import quantity
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.linalg.ratios import over_one_denominator
-from exactmix.numbers.public.scalars import Number, Scalar, export
+from exactmix.numbers.public.scalars import Number, Scalar
 
 __all__ = ["edge_measure"]
 
@@ -41,14 +41,16 @@ def edge_flows(chain: Chain) -> Sequence[Scalar]:
     return [mass * value for i, mass in enumerate(masses) for _, value in chain.matrix.row(i)]
 
 
-def flow_between(chain: Chain, source: frozenset[int], target: frozenset[int] | None) -> Scalar:
+def flow_between(chain: MarkovChain, source: Set[int], target: Set[int] | None) -> Number:
     """Return Q(source, target) by positions, where no target means the complement."""
-    masses, flow = stationary_values(chain), fmpq()
-    for i in source:
-        row = chain.matrix.row(i)
-        kept = (p for j, p in row if (j not in source if target is None else j in target))
-        flow += masses[i] * sum(kept, fmpq())
-    return flow
+
+    def counts(i: int, j: int) -> bool:
+        is_move = i != j or not chain.is_continuous
+        return is_move and (j not in source if target is None else j in target)
+
+    row = chain.steps.matrix.row
+    leaving = {i: chain.rate * sum((p for j, p in row(i) if counts(i, j)), fmpq()) for i in source}
+    return stationary_mean(chain.steps, leaving)
 
 
 @quantity(rates="direct")
@@ -63,11 +65,5 @@ def edge_measure(chain: MarkovChain, source: Any, target: Any = None) -> Number:
     >>> em.edge_measure(walk, 0, 1), em.edge_measure(walk, {0, 1, 2})
     (Fraction(1, 12), Fraction(1, 6))
     """
-    steps = chain.steps
-    starts = steps.space.positions(source)
-    ends = None if target is None else steps.space.positions(target)
-    flow = flow_between(steps, starts, ends)
-    if chain.is_continuous and ends:
-        masses = stationary_values(steps)
-        flow -= sum(masses[i] * steps.matrix.entry(i, i) for i in starts & ends)
-    return export(flow * chain.rate)
+    positions = chain.steps.space.positions
+    return flow_between(chain, positions(source), None if target is None else positions(target))

@@ -115,9 +115,9 @@ def bottleneck_bound(chain: Chain, eps: NumberLike = QUARTER, subset: Any = None
     if subset is None:
         return margin / bottleneck_ratio(chain)
     flow, mass = flow_and_mass(chain, subset)
-    if export(mass) > ratio(1, 2):
+    if mass > ratio(1, 2):
         raise InvalidInput("the subset must have stationary probability at most 1/2")
-    return margin * export(mass / flow)
+    return margin * mass / flow
 
 
 def distinguishing_bound(mu: Any, nu: Any, statistic: Any) -> Number:

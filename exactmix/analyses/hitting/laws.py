@@ -1,6 +1,7 @@
 """The whole law of a hitting or a return time: point masses, tail and generating function."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any
 
@@ -10,7 +11,9 @@ from flint import arb, fmpq
 from exactmix import budget
 from exactmix.analyses.hitting.first_passage import (
     NOWHERE,
+    Problem,
     hitting_probability_values,
+    may_be_slow,
     reached_part,
     visit_counts,
 )
@@ -165,25 +168,32 @@ class _Law:
             raise InvalidInput(
                 f"z must be a symbol or lie in [-1, 1], where the series converges, not {show(z)}"
             )
-        return export(self._series(z))
+        return self._series(z)
 
     def laplace_transform(self, s: Scalar) -> Number:
         if self.passage.rate is not None:
-            return export(self._series(self.passage.rate / (self.passage.rate + s)))
+            return self._series(self.passage.rate / (self.passage.rate + s))
         if sign(s) is not None:
-            return export(self._series(read_scalar(exp(-export(s)))))
+            return self._series(read_scalar(exp(-export(s))))
         import sympy
 
         # The variable's first name stands for exp(-s) until the end.
         name = parameter_names([s])[0]
-        series = sympy.sympify(export(self._series(read_scalar(name))), strict=True)
+        series = sympy.sympify(self._series(read_scalar(name)), strict=True)
         transform: Number = series.xreplace(
             {x: sympy.exp(-export(s)) for x in series.free_symbols if x.name == name}
         )
         return transform
 
-    def _series(self, z: Scalar) -> Scalar:
-        return z**self.passage.delay * (self.at_once + self._later(z)) / self.scale
+    def _series(self, z: Scalar) -> Number:
+        weight, start = z**self.passage.delay / self.scale, self.passage.start
+        if type(z) is fmpq and z > 0 and may_be_slow(self.matrix, len(self.inside)):
+            known = [int(i in self.passage.target) for i in range(self.matrix.size)]
+            side = [z * chance for chance in self.entering]
+            with suppress(budget.Declined):
+                means = Problem(self.matrix.scaled(z), self.inside, side, known)
+                return means.pending(start) * export(weight)
+        return export(weight * (self.at_once + self._later(z)))
 
     def _later(self, z: Scalar) -> Scalar:
         """The part of the series that comes from the starts outside the target."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -24,12 +23,12 @@ from exactmix.analyses.trajectories.means import (
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.kinds import stopped_at
 from exactmix.chain.results import Vector
-from exactmix.errors import Advice, InvalidInput, TooLarge, Undefined, brief
+from exactmix.errors import Advice, InvalidInput, Undefined, brief
 from exactmix.linalg.graphs.reachability import leading_to
 from exactmix.linalg.ratios import readable, spread
 from exactmix.linalg.solving.solver import Enclosed, solve
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.linalg.stepping.deferred_powers import is_long_row, row_in_balls
+from exactmix.linalg.stepping.deferred_powers import column_in_balls, is_long_row
 from exactmix.linalg.stepping.evolution import evolve_column
 from exactmix.numbers.public.reading import exact, read_count, read_scalar
 from exactmix.numbers.public.scalars import (
@@ -78,10 +77,8 @@ class _OverHorizon(Problem):
 
     @once
     def enclosed(self) -> Enclosed | None:
-        with suppress(TooLarge):
-            balls = row_in_balls(self._halved.transposed(), self._gains, self._t)
-            return cache(lambda bits: self._doubled(balls(bits), arb(2)))
-        return None
+        balls = column_in_balls(self._halved, self._gains, self._t)
+        return cache(lambda bits: self._doubled(balls(bits), arb(2)))
 
 
 def _read_discount(chain: MarkovChain, discount: NumberLike, discount_rate: NumberLike) -> Scalar:

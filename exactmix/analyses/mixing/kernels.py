@@ -17,7 +17,7 @@ from exactmix.analyses.mixing.bounds import BallMethod
 from exactmix.analyses.mixing.heat_formulas import heat_formula
 from exactmix.analyses.spectral.vectors import OnDemand
 from exactmix.analyses.structure import is_irreducible
-from exactmix.budget import Need, Plan
+from exactmix.budget import Need, Plan, costs
 from exactmix.budget.costs import FORMULA
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain, require_values
@@ -28,6 +28,7 @@ from exactmix.linalg.graphs.connectivity import depths
 from exactmix.linalg.stepping.deferred_powers import FEW_ROWS, RowsOnDemand
 from exactmix.linalg.stepping.evolution import evolve
 from exactmix.linalg.stepping.heat import HeatPowers
+from exactmix.linalg.stepping.integer_steps import ENDLESS
 from exactmix.linalg.stepping.powers import Start, enclose
 from exactmix.numbers.kernel.balls import FLOAT_BITS, precision
 from exactmix.numbers.kernel.functions import parameter_names
@@ -60,6 +61,19 @@ def heat_rows(chain: MarkovChain, time: Number) -> Sequence[Sequence[Number]]:
     if size <= FEW_ROWS:
         return every()
     return RowsOnDemand(size, lambda i: heat_row(chain, {i: fmpq(1)}, time), every)
+
+
+def heat_column(chain: MarkovChain, f: Sequence[Any], time: Number) -> list[Number]:
+    """The heat kernel times a rational function that varies. It declines where rows are better."""
+    steps = chain.steps
+    is_plain = steps.matrix.is_rational and {fmpq}.issuperset(map(type, [chain.rate, *f]))
+    if not (is_plain and time != 0 and min(f) < max(f) and is_irreducible(steps)):
+        raise budget.Declined
+    column = _Column(steps, chain.rate, None, time, f)
+    # Its steps cannot be merged into squares, as those of all rows together can.
+    if column.seconds(FLOAT_BITS) > steps.size**2 * FORMULA:
+        raise budget.Declined
+    return [BallMethod(column, "entry", (i,)).real("mean") for i in range(steps.size)]
 
 
 @dataclass
@@ -124,6 +138,35 @@ class Semigroup:
             steps, keep, 2 * self.plan(self.start, t, np.arange(1), 2 * FLOAT_BITS).seconds
         )
         return (found, found.position(keep.start)) if found and is_irreducible(steps) else None
+
+
+@dataclass
+class _Column(Semigroup):
+    time: Number
+    f: Sequence[fmpq]
+
+    def __post_init__(self) -> None:
+        self._known: tuple[int, Any] = 0, None
+
+    def seconds(self, bits: int) -> float:
+        jumps = int(min(self.time * export(self.rate), ENDLESS))
+        return (2 * jumps + bits) * len(self.steps.matrix.columns) * 4 * costs.ball(bits)
+
+    def entry(self, i: int, bits: int) -> arb:
+        if self._known[0] < bits:
+            self._known = bits + FLOAT_BITS, self._balls(bits + 2 * FLOAT_BITS)
+        mean: arb = self._known[1][i]
+        return mean
+
+    def _balls(self, bits: int) -> Array:
+        """Scaled to lie within 1 of 0, f stays there, which bounds the terms that are left out."""
+        budget.require("enclosing these means", seconds=self.seconds(bits))
+        height = max(map(abs, self.f))
+        column = {i: value / height for i, value in enumerate(self.f)}
+        powers = HeatPowers(self.steps.matrix.transposed(), column, bits)
+        with precision(bits):
+            jumps = powers.jumps(powers.initial(np.arange(1)))
+            return powers.average(jumps, ball(self.time * export(self.rate), bits))[0] * height  # type: ignore[no-any-return]
 
 
 @dataclass

@@ -1,22 +1,27 @@
 """The mean of a function of the state at a later time."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.building import summed
-from exactmix.analyses.mixing.quantities import distribution, heat_kernel
+from exactmix.analyses.mixing.kernels import FORMULA_STATES, heat_column
+from exactmix.analyses.mixing.quantities import distribution, heat_kernel, read_time
 from exactmix.analyses.quadratic import Function, read_function, stepped
 from exactmix.analyses.registry import quantity
 from exactmix.analyses.spectral.spectrum import read_symbol
 from exactmix.budget import costs
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.results import Vector
+from exactmix.linalg.stepping.deferred_powers import column_in_balls, is_long_row
 from exactmix.numbers.kernel.rationals import balanced_sum
 from exactmix.numbers.public.elementary import exp
 from exactmix.numbers.public.mixed import difference, dot
+from exactmix.numbers.public.pending import OneOrAll, Pending
 from exactmix.numbers.public.reading import read_count
 from exactmix.numbers.public.scalars import Scalar, export, is_symbolic
 
@@ -36,7 +41,16 @@ def apply(chain: MarkovChain, f: Function, t: Any = 1) -> Vector:
     values = read_function(steps, f)
     if chain.is_continuous:
         return Vector(steps.space, heat_means(chain, values, t))
-    return Vector(steps.space, stepped(steps, values, read_count(t, "t")))
+    count = read_count(t, "t")
+    every = cache(partial(stepped, steps, values, count))
+    if not is_long_row(steps.matrix, column := dict(enumerate(values)), count):
+        return Vector(steps.space, every())
+    balls = column_in_balls(steps.matrix, column, count)
+
+    def one(i: int) -> Pending:
+        return Pending.of(lambda bits: balls(bits)[i], lambda: every()[i])
+
+    return Vector(steps.space, OneOrAll(steps.size, one, every))
 
 
 def check_time_symbol(chain: MarkovChain, t: Any) -> Any:
@@ -50,6 +64,9 @@ def heat_means(
     """Return the mean of f at time t from a law by position, or else from each state."""
     steps: Any = chain.steps
     if start is None:
+        if steps.size > FORMULA_STATES and not is_symbolic(t):
+            with suppress(budget.Declined):
+                return heat_column(chain, f, read_time(chain, t))
         kernel = heat_kernel(chain, t)
         laws = [kernel.row(x) for x in steps.states]
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -58,10 +58,12 @@ def is_long_row(matrix: SparseMatrix, start: Mapping[int, Scalar], t: int) -> bo
     return Evolution(matrix).seconds(1, t) > LONG_SECONDS
 
 
-def row_in_balls(matrix: SparseMatrix, row: Mapping[int, Scalar], t: int) -> Callable[[int], Any]:
-    """Return what encloses a row of either sign times the t-th power of any matrix."""
-    block = _Block(matrix, row, t, BallPowers)
-    return lambda bits: block.balls(bits)[0]
+def column_in_balls(
+    matrix: SparseMatrix, column: Mapping[int, Scalar], t: int
+) -> Callable[[int], Any]:
+    """Return what encloses the t-th power of the matrix times a column of either sign."""
+    block = cache(lambda: _Block(matrix.transposed(), column, t, BallPowers))
+    return lambda bits: block().balls(bits)[0]
 
 
 def _long_row(block: _Block, size: int) -> OneOrAll:

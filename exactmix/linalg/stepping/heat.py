@@ -199,7 +199,7 @@ class HeatPowers(LimbsOrBalls):
                 block = objects(product.entries()).reshape(block.shape)
 
     def average(self, jumps: Iterable[Array], time: arb) -> Array:
-        """Weight the blocks by the Poisson law. Each entry is a probability, so at most 1."""
+        """Weight the blocks by the Poisson law. No entry of a block is beyond 1 or -1."""
         negligible = arb(2) ** -self.bits
         weight, left_out = (-time).exp(), arb(0)
         total = None

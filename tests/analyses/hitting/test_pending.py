@@ -1,6 +1,8 @@
 """Slow fractions keep their digits first through vectors, rates, arithmetic and `em.format`."""
 
 import math
+import operator
+import pickle
 import random
 from fractions import Fraction
 from functools import partial
@@ -65,6 +67,8 @@ def always_slow(monkeypatch):
         lambda chain: em.variance(chain, lambda x: x % 5),
         lambda chain: em.inner_product(chain, range(SIZE), lambda x: x % 3),
         lambda chain: em.norm(chain, lambda x: x - 4, 1),
+        lambda chain: em.edge_measure(chain, {0, 1, 2}, {2, 3, 4}),
+        lambda chain: em.bottleneck_ratio(chain, {0, 1, 2}),
         lambda chain: em.dirichlet_form(chain, lambda x: x % 5),
         lambda chain: em.asymptotic_variance(chain, lambda x: Fraction(x % 5, 3)),
         lambda chain: em.hitting_time_moment(chain, {0: "1/3", 3: "2/3"}, 3, 4),
@@ -168,6 +172,42 @@ def test_rewards_over_a_long_horizon_give_their_digits_first(discount, monkeypat
 def test_rewards_over_a_vast_horizon_are_near_the_long_run_mean():
     total = em.expected_reward(em.families.two_state("1/3", "1/6"), 0, [0, 1], horizon=10**12)
     assert em.format(total, 20) == em.format(Fraction(2 * 10**12 - 4, 3), 20)
+
+
+def test_a_transform_at_a_point_gives_its_digits_first(request):
+    def transforms():
+        chain, start = em.Chain.from_weights(with_two_endings()), {0: "1/3", 3: "2/3"}
+        return [
+            em.hitting_time_generating_function(chain, start, 3, "9/10", given_finite=True),
+            em.return_time_generating_function(chain, 3, "1/2"),
+            em.hitting_time_laplace_transform(em.RateChain(weights()), 0, 3, "1/7"),
+        ]
+
+    expected = transforms()
+    request.getfixturevalue("always_slow")
+    for found, value in zip(transforms(), expected):
+        assert em.format(found, 30) == em.format(value, 30) and not is_worked_out(found)
+        assert found.as_integer_ratio() == value.as_integer_ratio()
+
+
+def test_a_function_far_ahead_gives_its_digits_first(monkeypatch):
+    chain, f = em.Chain.from_weights(weights()), lambda x: Fraction(x - 5, 3)
+    expected = em.apply(chain, f, 50).to_list()
+    monkeypatch.setattr(deferred_powers, "LONG_SECONDS", 0)
+    found = em.apply(chain, f, 50)
+    assert em.format(found[2], 40) == em.format(expected[2], 40) and not is_worked_out(found[2])
+    assert found.to_list() == expected
+    assert em.format(em.apply(chain, f, 10**12)[0], 30) == em.format(em.expectation(chain, f), 30)
+
+
+@pytest.mark.parametrize("t", [Fraction(1, 10**9), Fraction(1, 3), em.sqrt(2)])
+def test_means_in_continuous_time_are_those_of_the_laws(t):
+    chain, f = em.RateChain(weights(size=150)), [Fraction(x % 7 - 3, 2) for x in range(150)]
+    found = pickle.loads(pickle.dumps(em.apply(chain, f, t)))
+    for x in 0, 77:
+        expected = sum(map(operator.mul, em.distribution(chain, t, x).values(), f))
+        assert found[x].node.data.description == "mean"
+        assert em.format(found[x], 40) == em.format(expected, 40)
 
 
 def test_a_vector_is_exact_as_a_whole(always_slow):
