@@ -14,13 +14,16 @@ from enum import Enum
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast
 
+from flint import fmpq
+
+from exactmix import budget
 from exactmix.chain.base import MarkovChain, refuse_parameters
 from exactmix.chain.core import Chain, require_chain, require_rational
 from exactmix.chain.kinds import needs_discrete_time
 from exactmix.chain.results import Matrix, Vector
 from exactmix.chain.space import StateSpace
 from exactmix.errors import Advice, InvalidInput, Undefined
-from exactmix.numbers.public.classes import ExactNumber
+from exactmix.numbers.public.classes import ExactNumber, Rational
 from exactmix.numbers.public.mixed import dot, is_scalar, read_number
 from exactmix.numbers.public.pending import OneOrAll, Pending
 from exactmix.numbers.public.scalars import Scalar, export, sign
@@ -251,9 +254,14 @@ def per_time(per_step: Any, rate: Scalar) -> Any:
         )
         return Vector(space, values)
     if isinstance(per_step, Matrix):
-        rows = [[per_time(x, rate) for x in row] for row in per_step.to_lists()]
+        rows = per_step.to_lists()
+        bits = sum(x.numerator.bit_length() for row in rows for x in row if type(x) is Rational)
+        # Both matrices are held, and what the first was made from has left the memory in pieces.
+        budget.require("a matrix of long fractions", memory=0.7 * bits)
+        rows = [[per_time(x, rate) for x in row] for row in rows]
         return Matrix(StateSpace(per_step.row_states), StateSpace(per_step.column_states), rows)
-    if isinstance(per_step, ExactNumber | Pending) and sign(rate) is not None:
+    direct = Rational if type(rate) is fmpq else Pending
+    if isinstance(per_step, (ExactNumber, direct)) and sign(rate) is not None:
         return per_step * export(rate)
     number = read_number(per_step)
     return export(number * rate if is_scalar(number) else dot([number], [rate]))

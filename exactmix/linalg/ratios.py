@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -74,6 +74,8 @@ def _reduce(numerators: list[Any], denominator: fmpz) -> Sequence[Number]:
         return reduced_over(map(int, numerators), bottom)
     is_long = shared.bit_length() > _LEAST_BITS_FOR_FLINT
     reduced: list[Number] = []
+    # Entries with one denominator share it, which nearly halves their memory.
+    bottom_over = cache(bottom.__floordiv__)
     for value in numerators:
         if value is math.inf:
             reduced.append(value)
@@ -82,7 +84,7 @@ def _reduce(numerators: list[Any], denominator: fmpz) -> Sequence[Number]:
         else:
             top = int(value)
             common = math.gcd(top, shared) if top else bottom
-            reduced.append(coprime(top // common, bottom // common))
+            reduced.append(coprime(top // common, bottom_over(common)))
     return reduced
 
 

@@ -54,7 +54,8 @@ def matrix_from_columns(
     """Return the public matrix with these columns."""
     # Each entry becomes two Python integers, beside the one that it is made from.
     bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios) * len(row_space)
-    budget.require("a matrix of long fractions", memory=bits / 2)
+    entries = len(row_space) * len(columns)
+    budget.require("a matrix of long fractions", memory=200 * entries + 0.4 * bits)
     rows = list(zip(*map(readable, columns))) if columns else [()] * len(row_space)
     return Matrix(row_space, column_space, rows)
 

@@ -77,6 +77,9 @@ class Ladder:
                 other.powers.make_room()
         if self.floats and self.floats.powers.make_room():
             vars(self).pop("_deviations", None)
+        # Their squares take too long to be made again for each time of a search.
+        if (wide := vars(self).get("_wide_floats")) and wide.powers.make_room():
+            vars(self)["_wide_floats"] = None
 
     def float_rungs(self, t: int, cases: Cases) -> Iterator[Rung]:
         """The bounds in floats: from eigenvectors, and from powers unless those did better."""
@@ -146,9 +149,11 @@ class Ladder:
     @once
     def _wide_floats(self) -> FloatBounds | None:
         """The rung for a pi that is too small to divide by in ordinary floats."""
-        return (
-            self._float_rung(wide=True) if HAS_WIDE_FLOATS and self._metric.divides_by_pi else None
-        )
+        if not (HAS_WIDE_FLOATS and self._metric.divides_by_pi and self.floats):
+            return None
+        # On many states, limbs reach a late time sooner than these do.
+        is_needless = self._chain.size > _LEAST_FOR_EXPANSION and self.floats.applies(1)
+        return None if is_needless else self._float_rung(wide=True)
 
     @once
     def _deviations(self) -> DeviationBounds | None:
