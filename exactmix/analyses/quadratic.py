@@ -7,6 +7,7 @@ values may be rational, symbolic, real or complex.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -199,7 +200,8 @@ def norm(chain: Chain, f: Function, p: NumberLike = 2, *, pi: Any = None) -> Num
     if power == 2:
         factors = [values, list(map(conjugate, values))]
     else:
-        factors = [[read_number(abs(export(value)) ** power) for value in values]]
+        sizes = [abs(export(value)) ** power for value in values]
+        factors = [[read_number(x) if isinstance(x, Fraction) else x for x in sizes]]
     total = _real(_mean(chain, pi, *factors))
     return total if power == 1 else total ** (1 / power)
 
