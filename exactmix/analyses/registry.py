@@ -16,11 +16,10 @@ from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast
 
 from flint import fmpq
 
-from exactmix import budget
 from exactmix.chain.base import MarkovChain, refuse_parameters
 from exactmix.chain.core import Chain, require_chain, require_rational
 from exactmix.chain.kinds import needs_discrete_time
-from exactmix.chain.results import Matrix, Vector
+from exactmix.chain.results import Vector
 from exactmix.chain.space import StateSpace
 from exactmix.errors import Advice, InvalidInput, Undefined
 from exactmix.numbers.public.classes import ExactNumber, Rational
@@ -253,13 +252,6 @@ def per_time(per_step: Any, rate: Scalar) -> Any:
             lambda: [per_time(x, rate) for x in per_step.values()],
         )
         return Vector(space, values)
-    if isinstance(per_step, Matrix):
-        rows = per_step.to_lists()
-        bits = sum(x.numerator.bit_length() for row in rows for x in row if type(x) is Rational)
-        # Both matrices are held, and what the first was made from has left the memory in pieces.
-        budget.require("a matrix of long fractions", memory=0.7 * bits)
-        rows = [[per_time(x, rate) for x in row] for row in rows]
-        return Matrix(StateSpace(per_step.row_states), StateSpace(per_step.column_states), rows)
     direct = Rational if type(rate) is fmpq else Pending
     if isinstance(per_step, (ExactNumber, direct)) and sign(rate) is not None:
         return per_step * export(rate)

@@ -1,7 +1,7 @@
 """The explicit files of PRISM and Storm: transitions in .tra, and labels in .lab."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from exactmix.chain.base import Labels
 from exactmix.chain.core import Chain
@@ -19,10 +19,10 @@ def read_tra(text: str, options: Options, labels: Callable[[int], Labels]) -> Ch
     """Read transitions, one to a line or one row to a line, under either tool's header."""
     if kind := _KIND.match(text):
         options = options_for(kind[1], options)
-    lines = _lines(text)
-    if not lines:
+    body = _lines(text)
+    _, header = next(body, (0, []))
+    if not header:
         raise InvalidInput("there are no transitions")
-    (_, header), *body = lines
     is_storm = len(header) == 1 and header[0].isalpha()
     if is_storm:
         options = options_for(header[0], options)
@@ -65,9 +65,9 @@ def read_lab(text: str, size: int) -> Labels:
     return {name: frozenset(read_indices(x, size).tolist()) for name, x in members.items()}
 
 
-def _lines(text: str) -> list[tuple[int, list[str]]]:
+def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     numbered = enumerate((line.partition("#")[0].split() for line in text.split("\n")), 1)
-    return [(number, words) for number, words in numbered if words]
+    return ((number, words) for number, words in numbered if words)
 
 
 def _moves(number: int, words: list[str]) -> list[tuple[str, str, str]]:

@@ -120,6 +120,15 @@ def divide(numerators: Sequence[Any], denominator: Any) -> Sequence[Any]:
     return [value / denominator for value in numerators]
 
 
+def over(values: Sequence[Any], divisor: Any) -> Sequence[Any]:
+    """Divide each value by a positive scalar, and leave `math.inf` as it is."""
+    if isinstance(values, Ratios) and type(divisor) is fmpq:
+        factor = int(divisor.q)
+        tops = [x if x is math.inf else x * factor for x in values.numerators]
+        return Ratios(tops, values.denominator * divisor.p)
+    return [x if x is math.inf else x / divisor for x in values]
+
+
 def times(values: Sequence[Any], factors: Iterable[Any]) -> Sequence[Any]:
     """Multiply entry by entry, by integers."""
     if isinstance(values, Ratios):

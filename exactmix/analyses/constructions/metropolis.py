@@ -45,6 +45,10 @@ def metropolis(chain: Chain, weights: Any = None) -> Chain:
     1/6 1/3 1/2
     """
     matrix, states = chain.matrix, chain.states
+    # A move is held as a fraction of its own, and again over the long denominator of its row.
+    require_listing(
+        "listing the Metropolis chain", matrix.size, 5 * len(matrix.columns) // matrix.size
+    )
     masses = [fmpq(1)] * matrix.size if weights is None else _read_weights(chain.space, weights)
     rows: list[dict[int, Scalar]] = []
     for i, mass in enumerate(masses):

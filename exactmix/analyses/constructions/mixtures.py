@@ -19,6 +19,7 @@ from exactmix.chain.core import (
 )
 from exactmix.chain.kinds import Kind, require_discrete, same_kind, steps_of
 from exactmix.errors import Advice, InvalidInput, brief
+from exactmix.linalg.ratios import over_one_denominator
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.stepping import evolution
 from exactmix.numbers.kernel.rationals import least_common_multiple
@@ -185,7 +186,9 @@ def power(chain: Chain, t: int) -> Chain:
         budget.require("an entry of this power", degree=t)
     result = _sparse_power(matrix, t)
     if result is None:
-        result = SparseMatrix.from_rows(
-            [dict(enumerate(row)) for row in evolution.power(matrix, t)]
-        )
+        rows, positions = evolution.power(matrix, t), list(range(matrix.size))
+        if matrix.is_rational:
+            rows = [list(map(int, over_one_denominator(row)[0])) for row in rows]
+        entries = [dict(zip(positions, row)) for row in rows]
+        result = SparseMatrix.from_rows(entries, normalise=matrix.is_rational)
     return with_matrix(chain, result)

@@ -14,7 +14,11 @@ from exactmix.analyses.hitting.first_passage import (
     hitting_probability_problem,
     hitting_probability_values,
 )
-from exactmix.analyses.hitting.pairs import hitting_time_columns, matrix_from_columns
+from exactmix.analyses.hitting.pairs import (
+    hitting_time_columns,
+    matrix_from_columns,
+    require_entries,
+)
 from exactmix.analyses.hitting.times import commute_time, read_disjoint
 from exactmix.analyses.long_run import stationary_values
 from exactmix.analyses.properties import is_reversible
@@ -157,6 +161,7 @@ def resistance_matrix(graph: Any, weight: str | None = "weight") -> Matrix:
     network = _Network(graph, weight)
     walk = network.walk
     times = hitting_time_columns(walk)
+    require_entries(times)
     columns: list[list[Any]] = [[math.inf] * walk.size for _ in range(walk.size)]
     for members in class_positions(walk):
         total = sum(network.totals[i] for i in members)

@@ -23,6 +23,7 @@ from exactmix.analyses.structure import (
 )
 from exactmix.budget import costs
 from exactmix.chain.arguments import positions_of, read_target
+from exactmix.chain.base import MarkovChain
 from exactmix.chain.caching import cached
 from exactmix.chain.core import Chain
 from exactmix.chain.declarations import Structure
@@ -30,7 +31,7 @@ from exactmix.chain.reduction import distinct_starts, orbits
 from exactmix.chain.results import Matrix
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import TooLarge
-from exactmix.linalg.ratios import Ratios, divide, over_one_denominator, readable, spread
+from exactmix.linalg.ratios import Ratios, divide, over, over_one_denominator, readable, spread
 from exactmix.linalg.solving import traces
 from exactmix.linalg.solving.solver import inverse_trace, invert
 from exactmix.numbers.kernel.balls import precision
@@ -46,26 +47,36 @@ _MOST_FOR_ALL_PAIRS = 40
 _LEAST_FOR_FLOATS = 100
 # A solve for each of a few targets costs less than an inverse, and so does one for every 20 states.
 _FEW_TARGETS, _STATES_PER_TARGET = 4, 20
+# An entry of the inverse, of a column made from it and of the result, apart from their digits.
+_BYTES_PER_PAIR = 330
 
 
 def matrix_from_columns(
-    row_space: StateSpace, column_space: StateSpace, columns: Sequence[Sequence[Any]]
+    row_space: StateSpace,
+    column_space: StateSpace,
+    columns: Sequence[Sequence[Any]],
+    rate: Scalar | int = 1,
 ) -> Matrix:
-    """Return the public matrix with these columns."""
+    """Return the public matrix with these columns, each divided by the rate."""
+    require_entries(columns)
+    divided = columns if rate == 1 else (over(column, rate) for column in columns)
+    rows = list(zip(*(list(readable(column)) for column in divided)))
+    return Matrix(row_space, column_space, rows or [()] * len(row_space))
+
+
+def require_entries(columns: Sequence[Sequence[Any]]) -> None:
+    """Refuse a public matrix whose entries are as long as these, if it would not fit."""
     # Each entry becomes two Python integers, beside the one that it is made from.
-    bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios) * len(row_space)
-    entries = len(row_space) * len(columns)
-    budget.require("a matrix of long fractions", memory=200 * entries + 0.4 * bits)
-    rows = list(zip(*map(readable, columns))) if columns else [()] * len(row_space)
-    return Matrix(row_space, column_space, rows)
+    bits = sum(len(c) * c.denominator.bit_length() for c in columns if type(c) is Ratios)
+    memory = _BYTES_PER_PAIR * sum(map(len, columns)) + 0.4 * bits
+    budget.require("a matrix of long fractions", memory=memory)
 
 
 def require_all_pairs(chain: Chain, quantity: str) -> None:
     """Refuse a chain on which a number for every pair of states would not fit."""
     size = chain.matrix.size
-    budget.require(
-        f"{quantity} on {size:,} states", memory=200 * size**2, seconds=costs.ENTRY * size**2
-    )
+    memory, seconds = _BYTES_PER_PAIR * size**2, costs.ENTRY * size**2
+    budget.require(f"{quantity} on {size:,} states", memory=memory, seconds=seconds)
 
 
 def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
@@ -125,15 +136,19 @@ def hitting_time_columns(chain: Chain) -> Sequence[Sequence[Any]]:
     return [columns[y] for y in range(chain.size)]
 
 
-@quantity(rates=in_time)
-@cached
-def hitting_time_matrix(chain: Chain) -> Matrix:
+@quantity(rates="direct")
+def hitting_time_matrix(chain: MarkovChain) -> Matrix:
     """Return the expected time to hit y from x, as `m[x, y]`. The diagonal is 0.
 
     >>> em.hitting_time_matrix(em.families.cycle(5))[0, 2]
     Fraction(6, 1)
     """
-    return matrix_from_columns(chain.space, chain.space, hitting_time_columns(chain))
+    return _all_times(chain.steps, chain.rate)
+
+
+@cached
+def _all_times(chain: Chain, rate: Scalar) -> Matrix:
+    return matrix_from_columns(chain.space, chain.space, hitting_time_columns(chain), rate)
 
 
 @quantity(r"t_{\mathrm{hit}}", entries=Entries.ORDERED, rates=in_time)

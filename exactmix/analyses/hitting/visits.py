@@ -56,8 +56,8 @@ def _inverse_columns(chain: Chain, inside: Sequence[int]) -> list[Sequence[Any]]
     return [divide(column, denominator) for column in columns]
 
 
-@quantity(rates=in_time)
-def green_function(chain: Chain, target: Any = None) -> Matrix:
+@quantity(rates="direct")
+def green_function(chain: MarkovChain, target: Any = None) -> Matrix:
     """Return the expected number of visits to y from x before `target` is hit, as `g[x, y]`.
 
     Time 0 counts. Where the chain can settle in the class of y and so never stop, it is `math.inf`.
@@ -66,18 +66,19 @@ def green_function(chain: Chain, target: Any = None) -> Matrix:
     >>> em.green_function(em.families.cycle(4), 0)[2, 2]
     Fraction(2, 1)
     """
-    require_all_pairs(chain, "Green's function")
-    stop, size = read_stop(chain, target), chain.size
-    inside, traps = split_by_fate(chain, stop)
+    steps = chain.steps
+    require_all_pairs(steps, "Green's function")
+    stop, size = read_stop(steps, target), steps.size
+    inside, traps = split_by_fate(steps, stop)
     columns: list[Sequence[Any]] = [[0] * size] * size
-    for y, column in zip(inside, _inverse_columns(chain, inside)):
+    for y, column in zip(inside, _inverse_columns(steps, inside)):
         columns[y] = spread(column, inside, [0] * size)
     for members in traps:
-        arriving = {*members, *leading_to(chain.matrix, members, stop)}
+        arriving = {*members, *leading_to(steps.matrix, members, stop)}
         column = [math.inf if x in arriving else 0 for x in range(size)]
         for y in members:
             columns[y] = column
-    return matrix_from_columns(chain.space, chain.space, columns)
+    return matrix_from_columns(steps.space, steps.space, columns, chain.rate)
 
 
 @quantity(rates=in_time)
@@ -100,8 +101,8 @@ def expected_visits(chain: Chain, start: Any, target: Any = None) -> Vector:
     return Vector(chain.space, visits.numbers())
 
 
-@quantity(rates=in_time)
-def absorbing_fundamental_matrix(chain: Chain) -> Matrix:
+@quantity(rates="direct")
+def absorbing_fundamental_matrix(chain: MarkovChain) -> Matrix:
     """Return N = (I - Q)^-1, where Q is P on the transient states: the expected visits among them.
 
     For a `RateChain` it holds the expected times spent: minus the inverse of the rates among them.
@@ -109,18 +110,18 @@ def absorbing_fundamental_matrix(chain: Chain) -> Matrix:
     >>> em.absorbing_fundamental_matrix(em.families.gamblers_ruin(4)).row(1)
     {1: Fraction(3, 2), 2: Fraction(1, 1), 3: Fraction(1, 2)}
     """
-    inside = transient_positions(chain)
+    inside = transient_positions(chain.steps)
     if not inside:
         raise Undefined(
             "the chain has no transient states",
             "To count the visits before some states are hit, call green_function with a target",
         )
     space = StateSpace(chain.states[i] for i in inside)
-    return matrix_from_columns(space, space, _inverse_columns(chain, inside))
+    return matrix_from_columns(space, space, _inverse_columns(chain.steps, inside), chain.rate)
 
 
-def _deviations(chain: Chain, quantity: str, shift: Scalar) -> Matrix:
-    """Return the matrix of pi(y) (shift + E_pi tau_y - E_x tau_y)."""
+def _deviations(chain: Chain, quantity: str, shift: Scalar, rate: Scalar) -> Matrix:
+    """Return the matrix of pi(y) (shift + E_pi tau_y - E_x tau_y) / rate."""
     require_irreducible(chain, quantity)
     # Whole numbers keep the columns of a rational chain whole.
     up, down = (shift.p, shift.q) if isinstance(shift, fmpq) else (shift, 1)
@@ -131,7 +132,7 @@ def _deviations(chain: Chain, quantity: str, shift: Scalar) -> Matrix:
         level = down * sum(w * time for w, time in zip(weights, times)) + up * total * denominator
         entries = [weight * (level - down * total * time) for time in times]
         columns.append(divide(entries, down * total * total * denominator))
-    return matrix_from_columns(chain.space, chain.space, columns)
+    return matrix_from_columns(chain.space, chain.space, columns, rate)
 
 
 @quantity(rates="direct")
@@ -145,14 +146,11 @@ def ergodic_fundamental_matrix(chain: MarkovChain) -> Matrix:
     {0: Fraction(3, 4), 1: Fraction(1, 4)}
     """
     # Only the deviations are times, so Pi is added as many times as there are steps in a unit.
-    found: Matrix = in_time(
-        _deviations(chain.steps, "the ergodic fundamental matrix", chain.rate), chain.rate
-    )
-    return found
+    return _deviations(chain.steps, "the ergodic fundamental matrix", chain.rate, chain.rate)
 
 
-@quantity(rates=in_time)
-def deviation_matrix(chain: Chain) -> Matrix:
+@quantity(rates="direct")
+def deviation_matrix(chain: MarkovChain) -> Matrix:
     """Return Z - Pi, the sum of P^t - Pi over t >= 0 (in the Cesaro sense if P is periodic).
 
     It is the group inverse of I - P, or of -Q for a `RateChain`, and its rows add up to 0. The
@@ -161,4 +159,4 @@ def deviation_matrix(chain: Chain) -> Matrix:
     >>> em.deviation_matrix(em.families.cycle(2)).row(0)
     {0: Fraction(1, 4), 1: Fraction(-1, 4)}
     """
-    return _deviations(chain, "the deviation matrix", fmpq())
+    return _deviations(chain.steps, "the deviation matrix", fmpq(), chain.rate)

@@ -119,7 +119,7 @@ def doubling_seconds(size: int) -> float:
 def outer_eigenvalues(size: int, entries: int) -> Need:
     """At worst LAPACK's general decomposition, and some twenty doublings."""
     seconds = 40 * doubling_seconds(size) + entries * costs.ENTRY
-    return {"seconds": seconds, "memory": 110 * size**2 + 400 * entries}
+    return {"seconds": seconds, "memory": 110 * size**2 + 500 * entries}
 
 
 def refinement(size: int, product: int, cluster: int, bits: int) -> Need:

@@ -28,6 +28,7 @@ Sides = Sequence[Sequence[Scalar | arb]]
 # A number in fixed point is within this many units of the true one.
 _UNITS = 2
 _LEAST_GAIN_BITS = 4
+_PRODUCTS_AT_ONCE = 2**16
 _WHOLE = np.frompyfunc(int, 1, 1)
 
 
@@ -58,7 +59,9 @@ class Refinement:
         steps = self._steps
         if steps.is_rational:
             below = np.array(steps.denominators, object)[steps.entry_rows()]
-            entries = (np.array(steps.numerators, object) << bits) // below
+            entries = np.array(steps.numerators, object)
+            entries <<= bits
+            entries //= below
         else:
             entries = _fixed(steps.numerators, bits)
         if way not in self._guesses:
@@ -98,7 +101,9 @@ class Refinement:
                 raise Declined
             x = x + (_WHOLE(change) << scale >> bits + 64)
             residual = side - x << bits
-            np.add.at(residual, self._rows, entries * x[self._columns])
+            for first in range(0, len(entries), _PRODUCTS_AT_ONCE):
+                part = slice(first, first + _PRODUCTS_AT_ONCE)
+                np.add.at(residual, self._rows[part], entries[part] * x[self._columns[part]])
 
 
 def _fixed(values: Sequence[Scalar | arb], bits: int) -> Array:

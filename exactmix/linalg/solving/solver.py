@@ -118,9 +118,8 @@ def invert(steps: SparseMatrix) -> tuple[Sequence[Sequence[Any]], Any]:
         return columns, fmpq(1)
     parts = [over_one_denominator(column) for column in columns]
     common = reduce(fmpz.lcm, {denominator for _, denominator in parts}, fmpz(1))
-    budget.require(
-        f"inverting a matrix on {size:,} states", memory=size**2 * common.bit_length() / 4
-    )
+    memory = size**2 * (150 + common.bit_length() / 4)
+    budget.require(f"inverting a matrix on {size:,} states", memory=memory)
     return [
         numerators if denominator == common else times(numerators, repeat(common // denominator))
         for numerators, denominator in parts

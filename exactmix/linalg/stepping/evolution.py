@@ -17,6 +17,7 @@ from exactmix.budget.costs import FORMULA, FRACTION, LOOP, WORD, gcd, multiplica
 from exactmix.errors import brief
 from exactmix.linalg.floats import Array
 from exactmix.linalg.quotient import Quotient, is_worth_searching
+from exactmix.linalg.ratios import Ratios
 from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.stepping.integer_steps import (
     ENDLESS,
@@ -309,14 +310,20 @@ def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:
         yield rows.scalars()[0]
 
 
-def power(matrix: SparseMatrix, t: int) -> list[list[Scalar]]:
+def power(matrix: SparseMatrix, t: int) -> Sequence[Sequence[Scalar]]:
     """The rows of the t-th power of the matrix."""
     budget.require("a power of the whole matrix", memory=100 * matrix.size**2)
     if t == 1:
         # Steps would put all the rows over one denominator, which can be vast.
         zero, rows = fmpq(), (dict(matrix.row(i)) for i in range(matrix.size))
         return [[row.get(j, zero) for j in range(matrix.size)] for row in rows]
-    return Evolution(matrix).advance(Rows.units(np.arange(matrix.size), matrix.size), t).scalars()
+    rows = Evolution(matrix).advance(Rows.units(np.arange(matrix.size), matrix.size), t)
+    if rows.denominator is None:
+        return rows.scalars()
+    # Whoever reads the entries makes each of them once more.
+    memory = 280 * matrix.size**2 + 0.4 * rows.bits * np.count_nonzero(rows.numerators)
+    budget.require("a power of the whole matrix", memory=memory)
+    return [Ratios(row, fmpz(rows.denominator)) for row in rows.numerators.tolist()]
 
 
 def _within_reach(matrix: SparseMatrix, rows: Rows, t: int) -> list[int] | None:

@@ -97,7 +97,8 @@ class IntegerMatrix:
         mean, final = bits + self.bits * steps / 2, bits + self.bits * steps
         if self.is_tiny(bits, t):
             return [Plan(partial(self.by_power, rows, t), 4 * ARRAY_CALL)]
-        size = final / 8 + 16
+        # A number too long for a machine word is two objects, beside its digits.
+        size = final / 8 + (32 if final < 62 else 64)
         each = 2 * (LOOP + multiplication(mean, self.bits))
         seconds = 10 * ARRAY_CALL + steps * count * (ARRAY_CALL + entries * each)
         memory = (

@@ -67,7 +67,8 @@ class LimbPowers(Powers):
 
         each = (self._limbs + 2) * count * self.matrix.size
         setup = 0 if "_entries" in vars(self) else self._limbs * len(self.matrix.columns)
-        memory = plan.memory + 120 * each + 30 * self._products * len(self.matrix.columns)
+        # The step of all limbs is copied twice as scipy puts its blocks together.
+        memory = plan.memory + 120 * each + 45 * self._products * len(self.matrix.columns)
         return Plan(run, plan.seconds + 2 * (each + setup) * FRACTION, memory)
 
     def convert(self, values: Sequence[Any]) -> Array:
