@@ -96,7 +96,7 @@ def test_numbers_that_grow_are_refused_and_numbers_that_stay_small_are_not():
     rotation = SparseMatrix.from_rows([{(i + 1) % 1009: 1} for i in range(1009)])
     assert evolve(rotation, {0: fmpq(1)}, t).index(1) == t % 1009
     star = SparseMatrix.from_rows([{1: half, 2: half}, {0: 1}, {0: 1}])
-    assert power(star, t) == power(star, 1)
+    assert list(map(list, power(star, t))) == power(star, 1)
     assert evolve(SparseMatrix.from_rows([{1: 1}, {}]), {0: fmpq(1)}, t) == [0, 0]
 
 
