@@ -103,6 +103,7 @@ def in_steps(table: Table, rng: Random) -> Comparisons:
     yield "one hitting time", _holds(em.hitting_time(chain, x, y), times[x], rng)
     yield "commute time", _holds(em.commute_time(chain, x, y), times[x] + _times_to(q, x)[y], rng)
     yield from _sums(chain, q, pi, times, y, rng)
+    yield from _means(chain, q, pi, rng)
     if em.is_aperiodic(chain):
         yield from _mixing(chain, p, pi, rng)
     every = em.hitting_times(chain, y)
@@ -142,6 +143,38 @@ def _sums(
                 total += step * total + gains
         ours = em.expected_reward(chain, x, f, horizon=horizon)
         yield "rewards over a horizon", _holds(ours, total[x, 0], rng)
+
+
+def _means(chain: Any, q: list[list[fmpq]], pi: list[fmpq], rng: Random) -> Comparisons:
+    """Means of a later state, of a discounted hit and of a crossing, in steps or in time."""
+    n, (x, y) = len(q), rng.sample(range(len(q)), 2)
+    inside = set(rng.sample(range(n), n // 2))
+    flow = sum(pi[i] * q[i][j] for i in inside for j in range(n) if j not in inside)
+    yield "flow out of a set", _holds(em.edge_measure(chain, inside), flow, rng)
+    # The transform u solves Q u = s u off the target, where s = 1/z - 1 in steps.
+    s = fmpq(rng.randint(1, 99), rng.randint(1, 999))
+    killed = [[a - s * (i == j) for j, a in enumerate(row)] for i, row in enumerate(q)]
+    transform = _times_to(killed, y, gains=[row[y] for row in q])[x]
+    if chain.is_continuous:
+        ours = em.hitting_time_laplace_transform(chain, x, y, _fraction(s))
+    else:
+        ours = em.hitting_time_generating_function(chain, x, y, _fraction(1 / (1 + s)))
+    yield "transform at a point", _holds(ours, transform, rng)
+    f, t = [rng.randint(-9, 9) for _ in range(n)], fmpq(rng.randint(33, 99))
+    with precision(2 * BITS):
+        step, later = arb_mat(q), arb_mat(n, 1, f)
+        if chain.is_continuous:
+            # The norm of t Q is below 10, so the series of exp(t Q) f ends well below 2^-BITS.
+            t, term = t / max(-20 * q[i][i] for i in range(n)), later
+            for k in range(1, 160):
+                term = step * term * (t / k)
+                later += term
+        else:
+            for _ in range(int(t)):
+                later += step * later
+        mean = later[x, 0] + arb(0, 2.0**-BITS)
+    time = _fraction(t) if chain.is_continuous else int(t)
+    yield "later mean", _holds(em.apply(chain, f, time)[x], mean, rng)
 
 
 def _mixing(chain: Any, p: list[list[fmpq]], pi: list[fmpq], rng: Random) -> Comparisons:
@@ -207,6 +240,7 @@ def in_time(table: Table, rng: Random) -> Comparisons:
     yield "an entry of the hitting times", _holds(em.hitting_times(chain, y)[x], times[x], rng)
     yield "return time", _holds(em.return_time(chain, x), -1 / (pi[x] * q[x][x]), rng)
     yield from _sums(chain, q, pi, times, y, rng)
+    yield from _means(chain, q, pi, rng)
     if n > 40:
         return
     t = fmpq(rng.randint(1, 999), 7) * rng.choice([fmpq(1, 100), 1, 100]) / max(map(max, table))

@@ -11,7 +11,12 @@ from exactmix.analyses import long_run
 from exactmix.analyses.covering import times as cover_times
 from exactmix.analyses.geometry import cut_search
 from exactmix.analyses.hitting import ceilings, first_passage, pairs, times
-from exactmix.analyses.mixing import bounds as mixing_bounds, ladder, listed as mixing_listed
+from exactmix.analyses.mixing import (
+    bounds as mixing_bounds,
+    kernels,
+    ladder,
+    listed as mixing_listed,
+)
 from exactmix.analyses.mixing.bounds import (
     BallBounds,
     DeviationBounds,
@@ -20,6 +25,7 @@ from exactmix.analyses.mixing.bounds import (
 )
 from exactmix.analyses.mixing.exact import ExactDistances
 from exactmix.analyses.spectral import blocks as spectrum_blocks, reversiblized, spectrum
+from exactmix.analyses.trajectories import means
 from exactmix.budget import Plan
 from exactmix.chain import reduction
 from exactmix.linalg import sparse
@@ -109,6 +115,8 @@ _DIGITS_FIRST: list[Change] = [
     (solver, "_LEAST_SECONDS_FOR_DIGITS", 0),
     (pairs, "_LEAST_FOR_FLOATS", 20),
     (deferred_powers, "LONG_SECONDS", 0),
+    (means, "FORMULA_STATES", 0),
+    (kernels._Column, "seconds", lambda *_: 0),
 ]
 SHORTCUTS: list[Change] = [
     (pairs, "_MOST_FOR_ALL_PAIRS", 0),
@@ -155,6 +163,7 @@ LARGE_METHODS = {
     "Kemeny: float trace": [(traces, "fundamental_trace")],
     "heat: floats": [(FloatAverage, "_average")],
     "heat: limbs": [(LimbHeatPowers, "_steps")],
+    "heat: one column": [(kernels._Column, "_balls")],
 }
 
 
