@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from exactmix import budget
+from exactmix.budget import costs
 from exactmix.chain.results import Matrix
 from exactmix.chain.space import State, unknown_state
 from exactmix.chain.storage import Storage
@@ -148,6 +149,8 @@ class MarkovChain(ABC):
         import networkx as nx
 
         graph, states, entries = nx.DiGraph(), self.states, self._entries
+        count = len(entries.columns)
+        budget.require("this graph", seconds=2 * count * costs.ENTRY, memory=400 * count)
         graph.add_nodes_from(states)
         graph.add_weighted_edges_from(
             (x, states[j], export(entry))

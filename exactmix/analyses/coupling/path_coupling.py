@@ -23,6 +23,7 @@ from exactmix.analyses.coupling.times import met_pairs
 from exactmix.analyses.coupling.transport import cheapest_coupling, mean_distance, split_overlap
 from exactmix.analyses.registry import Entries, quantity
 from exactmix.analyses.trajectories.means import decay, heat_means
+from exactmix.budget import costs
 from exactmix.chain.base import MarkovChain
 from exactmix.chain.core import Chain, require_chain
 from exactmix.chain.laziness import lazy_version
@@ -133,6 +134,10 @@ class _Geometry:
     def __init__(self, chain: Chain, metric: Any) -> None:
         self.states = require_chain(chain).states
         if metric is None:
+            # The graph is copied, and its edges get lengths.
+            count = len(chain.matrix.columns)
+            seconds, memory = 8 * count * costs.ENTRY, 900 * count
+            budget.require("the metric of these transitions", seconds=seconds, memory=memory)
             metric = chain.to_networkx().to_undirected()
         metric = PathMetric(metric) if is_graph(metric) else metric
         self.paths = metric if isinstance(metric, PathMetric) else None

@@ -13,7 +13,7 @@ from flint import fmpq, fmpz
 
 from exactmix import budget
 from exactmix.budget import Declined, Plan
-from exactmix.budget.costs import FORMULA, FRACTION, LOOP, WORD, gcd, multiplication
+from exactmix.budget.costs import ENTRY, FORMULA, FRACTION, LOOP, WORD, gcd, multiplication
 from exactmix.errors import brief
 from exactmix.linalg.floats import Array
 from exactmix.linalg.quotient import Quotient, is_worth_searching
@@ -312,7 +312,8 @@ def trajectory(matrix: SparseMatrix, vector: Entries) -> Iterator[list[Scalar]]:
 
 def power(matrix: SparseMatrix, t: int) -> Sequence[Sequence[Scalar]]:
     """The rows of the t-th power of the matrix."""
-    budget.require("a power of the whole matrix", memory=100 * matrix.size**2)
+    entries = matrix.size**2
+    budget.require("a power of the whole matrix", seconds=entries * ENTRY, memory=100 * entries)
     if t == 1:
         # Steps would put all the rows over one denominator, which can be vast.
         zero, rows = fmpq(), (dict(matrix.row(i)) for i in range(matrix.size))
@@ -321,7 +322,7 @@ def power(matrix: SparseMatrix, t: int) -> Sequence[Sequence[Scalar]]:
     if rows.denominator is None:
         return rows.scalars()
     # Whoever reads the entries makes each of them once more.
-    memory = 280 * matrix.size**2 + 0.4 * rows.bits * np.count_nonzero(rows.numerators)
+    memory = 280 * entries + 0.4 * rows.bits * np.count_nonzero(rows.numerators)
     budget.require("a power of the whole matrix", memory=memory)
     return [Ratios(row, fmpz(rows.denominator)) for row in rows.numerators.tolist()]
 
