@@ -8,6 +8,7 @@ from exactmix import budget
 from exactmix.analyses.hitting import laws, times
 from exactmix.analyses.long_run import stationary
 from exactmix.analyses.mixing import quantities as mixing
+from exactmix.budget import costs
 from exactmix.chain.arguments import read_target
 from exactmix.chain.base import MarkovChain, refuse_parameters
 from exactmix.chain.core import require_chain
@@ -59,7 +60,8 @@ def distribution(law: MarkovChain | Mapping[Any, Any], *, ax: "Axes | None" = No
     require_kind(law, MarkovChain | Mapping, "law", "a distribution or a chain")
     masses = stationary(_numeric(law)) if isinstance(law, MarkovChain) else law
     with budget.limits(states=min(budget.current_limits().states, _MOST_BARS)):
-        budget.require("a bar for each state", states=len(masses))
+        seconds = 10 * len(masses) * costs.SYMPY
+        budget.require("a bar for each state", states=len(masses), seconds=seconds)
     values = list(map(exact, masses.values()))
     if any(map(is_symbolic, values)):
         raise Undefined("a plot needs values for the parameters")

@@ -15,7 +15,8 @@ from exactmix.budget.costs import FORMULA, FRACTION
 from exactmix.errors import TooLarge
 from exactmix.linalg.floats import Array
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.linalg.stepping.evolution import Evolution, evolve, power
+from exactmix.linalg.stepping.evolution import Evolution, as_row, evolve, power
+from exactmix.linalg.stepping.integer_steps import objects
 from exactmix.linalg.stepping.limbs import LimbsOrBalls
 from exactmix.linalg.stepping.powers import BallPowers, Start
 from exactmix.numbers.kernel.balls import precision
@@ -53,7 +54,8 @@ def rows_at(matrix: SparseMatrix, start: Start, t: int) -> Sequence[Sequence[Sca
 
 def is_long_row(matrix: SparseMatrix, start: Mapping[int, Scalar], t: int) -> bool:
     """Whether the law at time t has fractions that take so long that their digits come first."""
-    if t <= FEW_ROWS or not matrix.is_rational or any(type(x) is not fmpq for x in start.values()):
+    is_brief = t < 2 or max(t, matrix.size) <= FEW_ROWS
+    if is_brief or not matrix.is_rational or any(type(x) is not fmpq for x in start.values()):
         return False
     return Evolution(matrix).seconds(1, t) > LONG_SECONDS
 
@@ -62,8 +64,14 @@ def column_in_balls(
     matrix: SparseMatrix, column: Mapping[int, Scalar], t: int
 ) -> Callable[[int], Any]:
     """Return what encloses the t-th power of the matrix times a column of either sign."""
-    block = cache(lambda: _Block(matrix.transposed(), column, t, BallPowers))
-    return lambda bits: block().balls(bits)[0]
+    block = cache(lambda: _Block(*as_row(matrix, column), t, BallPowers))
+
+    @cache
+    def enclose(bits: int) -> Any:
+        with precision(bits + 16):
+            return block().balls(bits)[0] / objects(matrix.denominators)
+
+    return enclose
 
 
 def _long_row(block: _Block, size: int) -> OneOrAll:

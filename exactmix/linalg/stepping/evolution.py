@@ -288,10 +288,16 @@ def evolve_column(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]
     """The t-th power of the matrix times the column vector."""
     if not _has_unlike_rows(matrix):
         return evolve(matrix.transposed(), vector, t)
-    # The transpose would be long. With P = N / D by rows, P^t f is (f D) (N' / D)^t / D.
-    scales = list(map(fmpq, matrix.denominators))
-    scaled = {i: value * scales[i] for i, value in _items(vector)}
-    return list(map(truediv, evolve(matrix.transposed_numerators(), scaled, t), scales))
+    return list(map(truediv, evolve(*as_row(matrix, vector), t), matrix.denominators))
+
+
+def as_row(matrix: SparseMatrix, column: Entries) -> tuple[SparseMatrix, dict[int, Scalar]]:
+    """Return N' / D and f D for P = N / D by rows, since P^t f is (f D) (N' / D)^t / D.
+
+    The entries stay short, while a row of the transpose would meet many denominators.
+    """
+    scaled = {i: value * matrix.denominators[i] for i, value in _items(column)}
+    return matrix.transposed_numerators(), scaled
 
 
 def _has_unlike_rows(matrix: SparseMatrix) -> bool:
