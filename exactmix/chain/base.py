@@ -119,8 +119,7 @@ class MarkovChain(ABC):
         """
         entries, space, zero = self._entries, self._storage.space, export(0)
         entries.require_dense(80)
-        rows = [dict(entries.row(i)) for i in range(self.size)]
-        dense = [[row.get(j, zero) for j in range(self.size)] for row in rows]
+        dense = [[row.get(j, zero) for j in range(self.size)] for row in entries.rows()]
         return Matrix(space, space, dense).to_sympy()
 
     def to_numpy(self) -> "NDArray[np.float64]":

@@ -69,15 +69,14 @@ def at_rate(steps: Chain, rate: Scalar) -> RateChain:
     if steps.size > 1 and (steps.structure is not None or sign(rate) is not None):
         return chain
     # The clock may hold a parameter that no rate has any more, and one state has no clock at all.
-    rows = [dict(chain.generator.row(i)) for i in range(steps.size)]
-    fresh, rate = uniformise(steps.space, rows, steps.labels)
+    fresh, rate = uniformise(steps.space, list(chain.generator.rows()), steps.labels)
     return RateChain.assemble(assuming_positive(fresh, divisors_of(steps)), rate)
 
 
 def stopped_at(chain: Kind, stop: Set[int]) -> Kind:
     """Return the chain that stays for ever at any of these positions."""
     steps = chain.steps
-    rows = [{i: 1} if i in stop else dict(steps.matrix.row(i)) for i in range(chain.size)]
+    rows = [{i: fmpq(1)} if i in stop else row for i, row in enumerate(steps.matrix.rows())]
     return same_kind(chain, with_matrix(steps, SparseMatrix.from_rows(rows))) if stop else chain
 
 

@@ -94,9 +94,8 @@ class RateChain(MarkovChain):
     @once
     def generator(self) -> SparseMatrix:
         """The rate matrix by position, for library code."""
-        rows = [dict(self._steps.matrix.row(i)) for i in range(len(self.states))]
-        for i, row in enumerate(rows):
-            row[i] = row.get(i, fmpq()) - 1
+        steps = enumerate(self._steps.matrix.rows())
+        rows = (row | {i: row.get(i, fmpq()) - 1} for i, row in steps)
         return SparseMatrix.from_rows([{j: p * self._rate for j, p in r.items()} for r in rows])
 
     def __getitem__(self, pair: tuple[State, State]) -> Number:
@@ -151,7 +150,7 @@ def jump_chain(chain: RateChain) -> Chain:
     if not isinstance(chain, RateChain):
         raise InvalidInput(f"expected a RateChain, not {brief(chain)}")
     steps, rates = chain.steps, chain.generator
-    jumps = [{j: rate for j, rate in rates.row(i) if j != i} for i in range(chain.size)]
+    jumps = [{j: rate for j, rate in row.items() if j != i} for i, row in enumerate(rates.rows())]
     return assuming_positive(weighted_walk(steps.space, jumps, steps.labels), divisors_of(steps))
 
 

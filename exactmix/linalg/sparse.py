@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,6 +21,8 @@ from exactmix.once import once
 Row = Mapping[int, Scalar | int]
 # From this many rows on, numpy repays its overhead.
 _LEAST_ROWS_FOR_ARRAYS = 64
+# An entry as a fraction in a dict, and then in the matrix that is built from those.
+_BYTES_PER_COPY = 300
 
 
 @dataclass(eq=False)
@@ -76,7 +78,7 @@ class SparseMatrix:
             starts.append(len(columns))
         matrix = cls(starts, columns, numerators, denominators, is_rational)
         if not is_rational and RationalFunction not in map(type, numerators):
-            return cls.from_rows([dict(matrix.row(i)) for i in range(matrix.size)])
+            return cls.from_rows(list(matrix.rows()))
         return matrix
 
     @classmethod
@@ -126,6 +128,13 @@ class SparseMatrix:
             values = [fmpq(value, denominator) for value in values]
         return list(zip(self.successors(i), values))
 
+    def rows(self) -> Iterator[dict[int, Scalar]]:
+        """Yield each row by column, to a caller who builds another matrix from all of them."""
+        count = len(self.columns)
+        seconds, memory = count * costs.ENTRY, count * _BYTES_PER_COPY
+        budget.require(f"copying {count:,} transitions", seconds=seconds, memory=memory)
+        return (dict(self.row(i)) for i in range(self.size))
+
     def numerator(self, i: int, j: int) -> Any:
         """Return the entry (i, j) times the denominator of row i."""
         end = self.starts[i + 1]
@@ -162,7 +171,7 @@ class SparseMatrix:
         part = SparseMatrix(starts, columns, numerators, denominators, self.is_rational)
         if self.is_rational or RationalFunction in map(type, numerators):
             return part
-        return SparseMatrix.from_rows([dict(part.row(i)) for i in range(part.size)])
+        return SparseMatrix.from_rows(list(part.rows()))
 
     def _restricted_by_arrays(self, indices: Sequence[int]) -> "SparseMatrix":
         import numpy as np
@@ -189,7 +198,7 @@ class SparseMatrix:
     def scaled(self, factor: Scalar) -> "SparseMatrix":
         """Return this matrix times a number."""
         return SparseMatrix.from_rows(
-            [{j: factor * value for j, value in self.row(i)} for i in range(self.size)]
+            [{j: factor * value for j, value in row.items()} for row in self.rows()]
         )
 
     def transposed(self) -> "SparseMatrix":

@@ -25,10 +25,11 @@ def _weighted(chain: Chain, h: Sequence[Scalar], stop: Set[int]) -> Chain:
     space = StateSpace(chain.states[i] for i in places)
     labels = {name: frozenset(filter(space.__contains__, m)) for name, m in chain.labels.items()}
     rows: list[Row] = [
-        {k: 1}
+        {places[i]: 1}
         if i in stop
-        else {places[j]: p * h[j] / h[i] for j, p in chain.matrix.row(i) if j in places}
-        for i, k in places.items()
+        else {places[j]: p * h[j] / h[i] for j, p in row.items() if j in places}
+        for i, row in enumerate(chain.matrix.rows())
+        if i in places
     ]
     divisors = [*divisors_of(chain), *(h[i] for i in places)]
     matrix = SparseMatrix.from_rows(rows, normalise=True)

@@ -101,7 +101,7 @@ def with_restarts(chain: Kind, probability: NumberLike, start: Any = None) -> Ki
         steps.space.distribution(stationary(chain) if start is None else start),
     )
     hub, stay = matrix.size, 1 - restart
-    rows = [{j: stay * p for j, p in matrix.row(i)} | {hub: restart} for i in range(hub)]
+    rows = [{j: stay * p for j, p in row.items()} | {hub: restart} for row in matrix.rows()]
     restarted = through_hub(steps, SparseMatrix.from_rows([*rows, law]))
     if hub * len(law) <= _MOST_JUMPS_LISTED:
         restarted = with_matrix(steps, restarted.matrix)

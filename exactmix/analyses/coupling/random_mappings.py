@@ -119,7 +119,7 @@ def random_mapping(chain: Chain) -> RandomMapping:
     """
     require_values(chain, "a random mapping, which orders the partial sums of the rows,")
     matrix = chain.matrix
-    sums = [list(accumulate(p for _, p in matrix.row(i))) for i in range(matrix.size)]
+    sums = [list(accumulate(row.values())) for row in matrix.rows()]
     distinct: set[Any] = {total for row in sums for total in row}
     cells = len(distinct) * matrix.size
     budget.require("listing a random mapping", memory=16 * cells, seconds=cells * costs.LOOP)

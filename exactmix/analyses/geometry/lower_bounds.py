@@ -165,7 +165,7 @@ def wilson_bound(
     steps, rate = chain.steps, export(chain.rate)
     require_irreducible(steps, "Wilson's bound")
     f = list(map(_read_real, steps.space.listed(eigenfunction)))
-    rows = [[(export(p), f[j]) for j, p in steps.matrix.row(i)] for i in range(chain.size)]
+    rows = [[(export(p), f[j]) for j, p in row.items()] for row in steps.matrix.rows()]
     images = [sum(p * value for p, value in row) for row in rows]
     eigenvalue = next((image / value for image, value in zip(images, f) if value != 0), None)
     if eigenvalue is None:

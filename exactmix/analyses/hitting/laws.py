@@ -128,8 +128,9 @@ class _Law:
         start, steps = self.passage.start, self.matrix.restricted(self.inside)
         reached = sorted(depths(steps, [k for k, i in enumerate(self.inside) if i in start]))
         steps, hit = steps.restricted(reached), len(reached)
-        rows = [dict(steps.row(j)) | {hit: self.entering[k]} for j, k in enumerate(reached)]
-        rows = [row | {hit + 1: 1 - sum(row.values(), fmpq())} for row in rows]
+        rows = [row | {hit: self.entering[k]} for row, k in zip(steps.rows(), reached)]
+        for row in rows:
+            row[hit + 1] = 1 - sum(row.values(), fmpq())
         law = [*self._start_on([self.inside[k] for k in reached]), self.at_once]
         law.append(1 - sum(law, fmpq()))
         matrix = SparseMatrix.from_rows([*rows, {hit: 1}, {hit + 1: 1}])

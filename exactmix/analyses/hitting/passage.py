@@ -176,6 +176,6 @@ class Passage:
 @cached
 def _with_twin(chain: Chain, i: int) -> Chain:
     """Add a last state that is held and left as position i is, and never entered."""
-    size, rows = chain.size, [dict(chain.matrix.row(k)) for k in range(chain.size)]
+    size, rows = chain.size, list(chain.matrix.rows())
     twin = {size if j == i else j: p for j, p in rows[i].items()}
     return Chain.assemble(StateSpace(range(size + 1)), SparseMatrix.from_rows([*rows, twin]))

@@ -54,7 +54,10 @@ class _OverHorizon(Problem):
     def __init__(self, matrix: SparseMatrix, inside: list[int], gains: list[Scalar], t: int):
         super().__init__(matrix, inside, gains, [0] * matrix.size)
         steps, size, half = self._steps(), len(inside), fmpq(1, 2)
-        rows = [{**{j: p * half for j, p in steps.row(i)}, size + i: half} for i in range(size)]
+        rows = [
+            {**{j: p * half for j, p in row.items()}, i: half}
+            for i, row in enumerate(steps.rows(), size)
+        ]
         self._halved = SparseMatrix.from_rows([*rows, *({size + i: half} for i in range(size))])
         self._t, self._gains = t, dict(enumerate(gains, start=size))
 

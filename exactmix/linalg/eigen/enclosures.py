@@ -134,7 +134,7 @@ class BalancedSpectrum(SymmetricSpectrum):
 
     def __init__(self, matrix: SparseMatrix) -> None:
         _require_entries(matrix)
-        rows = [dict(matrix.row(i)) for i in range(matrix.size)]
+        rows = list(matrix.rows())
         diagonal = [1 - row.get(i, fmpq()) for i, row in enumerate(rows)]
         pairs = [(i, j) for i, row in enumerate(rows) for j in row if i < j]
         squares = [rows[i][j] * rows[j][i] for i, j in pairs]

@@ -20,7 +20,7 @@ def transfer_function(
     Its rows may add up to less than 1. By Schur's formula, its characteristic polynomial is that of
     Q times x less the result.
     """
-    rows = [{**dict(steps.row(i)), steps.size: exit} for i, exit in enumerate(exits)]
+    rows = [row | {steps.size: exit} for row, exit in zip(steps.rows(), exits)]
     inner, outer = _monic(steps), _monic(SparseMatrix.from_rows([*rows, start]))
     above = inner * fmpq_poly([0, 1]) - outer
     common = above.gcd(inner)

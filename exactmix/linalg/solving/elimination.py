@@ -89,7 +89,7 @@ def _factor(
     steps: SparseMatrix, order: Sequence[int]
 ) -> tuple[list[dict[int, Any]], list[tuple[int, Any, list[tuple[int, Any]]]]]:
     """Return each pivot's row, and in order the pivots with their values and their columns."""
-    rows: list[dict[int, Any]] = [dict(steps.row(i)) for i in range(steps.size)]
+    rows: list[dict[int, Any]] = list(steps.rows())
     users = list(map(set, steps.predecessors()))
 
     one = fmpq(1)
