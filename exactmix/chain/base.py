@@ -118,7 +118,8 @@ class MarkovChain(ABC):
         [[0, 1], [1, 0]]
         """
         entries, space, zero = self._entries, self._storage.space, export(0)
-        entries.require_dense(80)
+        # A zero is shared, and any other entry is an object of its own.
+        entries.require_dense(80 + 400 * len(entries.columns) // self.size**2)
         dense = [[row.get(j, zero) for j in range(self.size)] for row in entries.rows()]
         return Matrix(space, space, dense).to_sympy()
 

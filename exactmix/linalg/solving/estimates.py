@@ -147,7 +147,8 @@ def refinement(steps: SparseMatrix, core: int, sides: int, bits: int) -> dict[st
     passes = 1 + sides * bits / 32
     terms = (entries + 5 * size) * (costs.LOOP + costs.multiplication(bits, bits))
     seconds = passes * (terms + 10 * costs.ARRAY_CALL) + PLANNING_SECONDS
-    memory = (2 * entries + size * (sides + 5)) * (100 + bits / 4)
+    # The chain and the part of it that makes the system are held too, each with its arrays.
+    memory = (2 * entries + size * (sides + 5)) * (100 + bits / 4) + 110 * entries
     iteration = 4 * (entries + 5 * size) * costs.ARRAY_ENTRY + 10 * costs.ARRAY_CALL
     ways = {
         "dense": (3 * size**3 * costs.FLOP + passes * float_digit(size, None, 1), 32 * size**2),

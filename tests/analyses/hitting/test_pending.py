@@ -355,8 +355,9 @@ def test_a_whole_matrix_of_formulas_is_estimated_when_it_is_read():
 
 def test_one_step_needs_no_common_denominator():
     chain = em.Chain.from_weights([[10**50 + i, 1, *[2] * 38] for i in range(40)])
+    entries = chain.to_sympy().tolist()
     with em.limits(memory=200_000):
-        assert em.transition_matrix(chain).to_lists() == chain.to_sympy().tolist()
+        assert em.transition_matrix(chain).to_lists() == entries
 
 
 def test_a_function_is_stepped_through_rows_with_unlike_denominators():
