@@ -18,6 +18,7 @@ import exactmix as em
 from benchmarks.crosscheck.chains import Table
 from benchmarks.crosscheck.heat import by_floats
 from benchmarks.crosscheck.routes import changed
+from exactmix.analyses.mixing.continuous import HeatCurve
 from exactmix.linalg.batches.walks import Walks
 from exactmix.linalg.stepping.heat import HeatPowers
 from exactmix.numbers.kernel.balls import precision
@@ -248,11 +249,15 @@ def in_time(table: Table, rng: Random) -> Comparisons:
         heat = (arb_mat(q) * t).exp()
         metric = rng.choice(["tv", "separation", "chi2"])
         distance = _distance(arb_mat([heat.tolist()[x]]), pi, metric)
+        worst = _distance(heat, pi, metric)
     yield "heat kernel", _holds(em.heat_kernel(chain, _fraction(t))[x, y], heat[x, y], rng)
     with changed([(HeatPowers, "plan_at", by_floats)]):
         entry = ball(em.heat_kernel(chain, _fraction(t))[x, y], 53)
     yield "heat kernel by floats", entry.overlaps(heat[x, y])
     yield f"distance, {metric}", _holds(em.distance(chain, _fraction(t), x, metric), distance, rng)
+    with changed([(HeatCurve, "_is_worth_fine_ticks", lambda *_: True)]):
+        agrees = _holds(em.distance(chain, _fraction(t), metric=metric), worst, rng)
+    yield "distance from the worst start", agrees
     if em.is_reversible(chain) and max(map(max, table)) < 2**70:
         yield "gap", _is_eigenvalue(-em.spectral_gap(chain), 2, fmpq_mat(q).charpoly(), rng)
 

@@ -36,7 +36,7 @@ from exactmix.analyses.structure import closed_class_positions
 from exactmix.budget.costs import SYMPY
 from exactmix.errors import Undecided
 from exactmix.linalg.stepping.evolution import evolve
-from exactmix.linalg.stepping.heat import TICKS, FloatHeatPowers, HeatPowers
+from exactmix.linalg.stepping.heat import FINE_TICKS, TICKS, FloatHeatPowers, HeatPowers
 from exactmix.linalg.stepping.integer_steps import objects
 from exactmix.linalg.stepping.powers import enclose
 from exactmix.numbers.kernel.balls import FLOAT_BITS, precision, precisions
@@ -73,7 +73,7 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
 
     def sketch(self, times: Sequence[Number]) -> Sequence[Number | float]:
         def roughly(t: Number) -> Number | float:
-            if around := self._between_ticks(t):
+            if around := self._between_ticks(t, self._cases, TICKS):
                 lower, upper = around.lower, around.uppers.max()
                 if lower > (1 - SKETCH_ERROR) * upper:
                     return float(lower)
@@ -97,9 +97,7 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
         return past_leading_zeros(partial(self._ball, t), bits)
 
     def _ball(self, t: Number, bits: int) -> arb:
-        cases = self._contenders_at(t)
-        if self._floats:
-            self._floats.powers.make_room()
+        cases = self._contenders_at(t, bits)
         block = self.plan(self._source, t, cases.needed, bits, self._bits_lost).run()
         with precision(bits + self._bits_lost + 32):
             balls = BallBounds(self.powers(self._source, bits), self.metric, self._pi)
@@ -117,7 +115,7 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
 
     def time_ball(self, eps: Number, bits: int) -> arb:
         needed = bits + bits_to_see(eps) + self._bits_lost + 32
-        cases = self._last_to_reach(eps)
+        cases = self._last_to_reach(eps, needed)
         for working in precisions(needed, 2 * needed + TIE_MARGIN):
             powers = self.powers(self._source, working)
             with precision(powers.bits):
@@ -127,47 +125,56 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
         raise Undecided(f"{working:,} bits do not locate this mixing time")
 
     @once
-    def _floats(self) -> FloatBounds | None:
-        """Bounds that single out the worst starts, where there are enough to be worth it."""
+    def _floats(self) -> dict[int, FloatBounds]:
+        """By their ticks, bounds that single out the worst starts, if there are enough of those."""
         if self._cases.size <= FEW_STATES or not isinstance(self.metric, FloatRule):
-            return None
-        return FloatBounds(FloatHeatPowers(self.steps.matrix, None), self.metric, self._pi())
+            return {}
+        return {
+            ticks: FloatBounds(FloatHeatPowers(self.steps.matrix, ticks), self.metric, self._pi())
+            for ticks in (TICKS, FINE_TICKS)
+        }
 
-    def _contenders_at(self, t: Number) -> Cases:
+    def _is_worth_fine_ticks(self, t: Number, cases: Cases, bits: int) -> bool:
+        """Whether they cost much less than the balls of all these cases at time t."""
+        if cases.size <= FEW_STATES or not self._floats:
+            return False
+        fine, after = self._floats[FINE_TICKS], self._ticks_around(t, FINE_TICKS)[1]
+        if not fine.applies(after) or not (plan := fine.plan(after, cases)).fits():
+            return False
+        return 4 * plan.seconds < self.plan(self._source, t, cases.needed, bits).seconds
+
+    def _contenders_at(self, t: Number, bits: int) -> Cases:
         """Drop the cases that just before t are already below where another is just after."""
-        around = self._between_ticks(t)
-        return self._cases if around is None else self._cases.where(around.uppers >= around.lower)
+        cases = self._cases
+        for ticks, floats in self._floats.items():
+            if ticks == TICKS or self._is_worth_fine_ticks(t, cases, bits):
+                if around := self._between_ticks(t, cases, ticks):
+                    cases = cases.where(around.uppers >= around.lower)
+                floats.powers.make_room()
+        return cases
 
-    def _between_ticks(self, t: Number) -> DistanceBounds | None:
-        """Bounds at time t: from above at the tick before it, and from below at the next."""
-        if (floats := self._floats) is None:
-            return None
+    def _ticks_around(self, t: Number, ticks: int) -> tuple[int, int]:
         with precision(64):
-            ticks = ball(t * export(self.rate), 64) * TICKS
-            before, after = int(ticks.lower().floor().fmpz()), int(ticks.upper().ceil().fmpz())
+            count = ball(t * export(self.rate), 64) * ticks
+            return int(count.lower().floor().fmpz()), int(count.upper().ceil().fmpz())
+
+    def _between_ticks(self, t: Number, cases: Cases, ticks: int) -> DistanceBounds | None:
+        """Bounds at time t: from above at the tick before it, and from below at the next."""
+        if (floats := self._floats.get(ticks)) is None:
+            return None
+        before, after = self._ticks_around(t, ticks)
         if before < 0 or not floats.applies(after):
             return None
-        uppers = floats.bounds(before, self._cases).uppers
-        return DistanceBounds(floats.bounds(after, self._cases).lower, uppers)
+        uppers = floats.bounds(before, cases).uppers
+        return DistanceBounds(floats.bounds(after, cases).lower, uppers)
 
-    def _last_to_reach(self, eps: Number) -> Cases:
+    def _last_to_reach(self, eps: Number, bits: int) -> Cases:
         """Drop the cases that are within eps at a time when another is not."""
-        cases, floats = self._cases, self._floats
-        if floats is None:
-            return cases
-        below, above = floats.bracket(eps)
-
-        def may_be_within(ticks: int) -> bool:
-            nonlocal cases
-            if not floats.applies(ticks):
-                return True
-            lower, uppers = floats.bounds(ticks, cases)
-            if lower > above:
-                cases = cases.where(~(uppers <= below))
-            return not lower > above
-
-        least_time(may_be_within)
-        floats.powers.make_room()
+        if not self._floats:
+            return self._cases
+        cases, ticks = _outlasting(self._floats[TICKS], self._cases, eps)
+        if self._is_worth_fine_ticks(export(fmpq(ticks, TICKS) / self.rate), cases, bits):
+            cases, _ = _outlasting(self._floats[FINE_TICKS], cases, eps)
         return cases
 
     def _smaller(self, t: Number) -> HeatCurve | None:
@@ -229,6 +236,24 @@ class HeatCurve(Semigroup, DistanceCurve[Number]):
         # The search has made sure of the lower end. The crossing may be exactly at the next whole.
         found = _root(excess, arb(0), arb(1.125), lambda x: (whole + x) * arb(2) ** -bits)
         return None if found is None else whole + found
+
+
+def _outlasting(floats: FloatBounds, cases: Cases, eps: Number) -> tuple[Cases, int]:
+    """Return the cases that may be the last to reach eps, and about how many ticks that takes."""
+    below, above = floats.bracket(eps)
+
+    def may_be_within(ticks: int) -> bool:
+        nonlocal cases
+        if not floats.applies(ticks):
+            return True
+        lower, uppers = floats.bounds(ticks, cases)
+        if lower > above:
+            cases = cases.where(~(uppers <= below))
+        return not lower > above
+
+    ticks = least_time(may_be_within)
+    floats.powers.make_room()
+    return cases, ticks
 
 
 def _root(

@@ -184,7 +184,7 @@ def _under(pi: Masses, matrix: SparseMatrix, bits: int) -> Any:
 
 def _require_entries(matrix: SparseMatrix) -> None:
     job = f"enclosing the eigenvalues on {matrix.size:,} states"
-    budget.require(job, memory=400 * len(matrix.columns))
+    budget.require(job, memory=500 * len(matrix.columns))
 
 
 class FloatSpectrum:

@@ -15,18 +15,17 @@ from exactmix import budget
 from exactmix.budget import Plan
 from exactmix.budget.costs import ARRAY_CALL, ARRAY_ENTRY, ENTRY
 from exactmix.linalg.floats import Array
+from exactmix.linalg.sparse import SparseMatrix
 from exactmix.linalg.stepping.integer_steps import ENDLESS, NEGLIGIBLE, objects
 from exactmix.linalg.stepping.limbs import LimbPowers, LimbsOrBalls, most_arrivals
 from exactmix.linalg.stepping.powers import HAS_WIDE_FLOATS, BallPowers, FloatPowers
 from exactmix.numbers.kernel.balls import precision
 from exactmix.once import once
 
-# Floats follow the chain in ticks, of which this many make one expected jump.
-TICKS = 64
+# Floats follow the chain in ticks, of which this many make one expected jump. Finer ones tell
+# closer starts apart, and gather more error.
+TICKS, FINE_TICKS = 64, 2**16
 _TERMS = 14
-# The series of exp(1 / TICKS) up to that power, and a bound on the mass that ending it moves.
-_TOTAL = float(sum(Fraction(1, TICKS**k * math.factorial(k)) for k in range(_TERMS + 1)))
-_MISPLACED = 4 / (TICKS ** (_TERMS + 1) * math.factorial(_TERMS + 1))
 # Floats are of use if they keep this many bits, which is what ten digits take.
 _LEAST_FLOAT_BITS = 38
 # The Poisson weights that they leave out are below 2 to the minus this.
@@ -131,11 +130,18 @@ class LimbHeatPowers(LimbPowers):
 
 
 class FloatHeatPowers(FloatPowers):
-    """The powers of exp((P - I) / TICKS). Its series subtracts nothing, as the errors require."""
+    """The powers of exp((P - I) / ticks). Its series subtracts nothing, as the errors require."""
+
+    def __init__(self, matrix: SparseMatrix, ticks: int) -> None:
+        super().__init__(matrix, None)
+        self.ticks = ticks
+        # The series of exp(1 / ticks) as far as it is taken, and a bound on the mass that moves.
+        *taken, left = (Fraction(1, ticks**k * math.factorial(k)) for k in range(_TERMS + 2))
+        self._total, self._misplaced = float(sum(taken)), float(4 * left)
 
     def errors(self, t: int) -> tuple[float, Any]:
         relative, absolute = super().errors(2 * (_TERMS + 1) * (t + 1))
-        return relative, absolute + min(t, ENDLESS) * _MISPLACED
+        return relative, absolute + min(t, ENDLESS) * self._misplaced
 
     def _dense(self) -> Array:
         return self._steps(np.identity(self.matrix.size), 1)
@@ -144,12 +150,22 @@ class FloatHeatPowers(FloatPowers):
         for _ in range(count):
             total = block
             for k in range(_TERMS, 0, -1):
-                total = block + super()._steps(total, 1) / (k * TICKS)
-            block = self._flush(total / _TOTAL)
+                total = block + self._jump(total) / (k * self.ticks)
+            block = self._flush(total / self._total)
         return block
 
+    def _jump(self, block: Array) -> Array:
+        if super()._step_seconds(len(block)) < self._product_seconds(len(block)):
+            return super()._steps(block, 1)
+        with np.errstate(under="ignore"):
+            return block @ self._jump_matrix  # type: ignore[no-any-return]
+
+    @once
+    def _jump_matrix(self) -> Array:
+        return super()._dense()
+
     def _step_seconds(self, count: int) -> float:
-        return 2 * _TERMS * super()._step_seconds(count)
+        return 2 * _TERMS * min(super()._step_seconds(count), self._product_seconds(count))
 
 
 class HeatPowers(LimbsOrBalls):

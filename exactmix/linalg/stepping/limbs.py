@@ -67,8 +67,8 @@ class LimbPowers(Powers):
 
         each = (self._limbs + 2) * count * self.matrix.size
         setup = 0 if "_entries" in vars(self) else self._limbs * len(self.matrix.columns)
-        # The step of all limbs is copied twice as scipy puts its blocks together.
-        memory = plan.memory + 120 * each + 45 * self._products * len(self.matrix.columns)
+        # Scipy copies the step twice to put it together. The chain and its pi are held beside it.
+        memory = plan.memory + 120 * each + (200 + 45 * self._products) * len(self.matrix.columns)
         return Plan(run, plan.seconds + 2 * (each + setup) * FRACTION, memory)
 
     def convert(self, values: Sequence[Any]) -> Array:
