@@ -144,20 +144,23 @@ def require(
     if fits(states=states, memory=memory, seconds=seconds, digits=digits, degree=degree):
         note_estimate(seconds)
         return
-    needs = (states, memory, seconds, digits, degree)
-    for name, unit, need, allowed in zip(Limits._fields, _UNITS, needs, current_limits()):
-        if not need <= allowed:
-            error = TooLarge(
-                f"{job} needs an estimated {amount(need)} {unit}, and the limit is "
-                f"{amount(allowed)}",
-                hint,
-                Advice(
-                    f"To raise the limit, use `with em.limits({name}=...)`",
-                    f"To raise the limit, use --limit {name}=...",
-                ),
-            )
-            error.limit, error.need = name, need
-            raise error
+    # Named here, the error would form a cycle with its traceback, and keep the job's memory.
+    raise _refusal(job, Limits(states, memory, seconds, digits, degree), hint)
+
+
+def _refusal(job: str, needs: Limits, hint: Advice | str) -> TooLarge:
+    each = zip(Limits._fields, _UNITS, needs, current_limits())
+    name, unit, need, allowed = next(line for line in each if not line[2] <= line[3])
+    error = TooLarge(
+        f"{job} needs an estimated {amount(need)} {unit}, and the limit is {amount(allowed)}",
+        hint,
+        Advice(
+            f"To raise the limit, use `with em.limits({name}=...)`",
+            f"To raise the limit, use --limit {name}=...",
+        ),
+    )
+    error.limit, error.need = name, need
+    return error
 
 
 class Meter:

@@ -56,7 +56,7 @@ def run_cheapest(job: str, plans: Iterable[Plan[Result]], hint: Advice | str = "
 
     If every plan declines, so does the job. Otherwise the first refusal is the job's.
     """
-    refusals = []
+    refusals: list[TooLarge] = []
     for plan in sorted(plans, key=_rank):
         try:
             plan.require(job, hint)
@@ -64,5 +64,6 @@ def run_cheapest(job: str, plans: Iterable[Plan[Result]], hint: Advice | str = "
         except Declined:
             continue
         except TooLarge as refusal:
-            refusals.append(refusal)
-    raise refusals[0] if refusals else Declined
+            # Its traceback would hold the memory of this plan while the next one runs.
+            refusals = refusals or [refusal.with_traceback(None)]
+    raise refusals.pop() if refusals else Declined

@@ -60,7 +60,8 @@ class Survey:
             names = self.found.get("parameters")
             self.undefined[name] = _needs_values(names) if names else error
         except (TooLarge, Undecided) as error:
-            self.left_out[name] = error
+            # The traceback would keep what the job had found so far.
+            self.left_out[name] = error.with_traceback(None)
 
     def _record(self, name: str, find: Callable[[], object]) -> Any:
         self._names.append(name)

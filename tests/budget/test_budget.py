@@ -1,4 +1,7 @@
+import gc
 import math
+import weakref
+from contextlib import suppress
 
 import pytest
 
@@ -9,6 +12,29 @@ from exactmix import budget
 def test_a_refusal_gives_the_estimate_and_the_way_out():
     with pytest.raises(em.TooLarge, match=r"1\.00e\+400 states.*1,000,000\. Try less\. .*limits"):
         budget.require("this job", states=10**400, hint="Try less")
+
+
+def test_a_refused_plan_gives_its_memory_back_at_once():
+    held = []
+
+    def outgrow():
+        assert all(earlier() is None for earlier in held)
+        work = set()
+        held.append(weakref.ref(work))
+        budget.require("the next step", memory=math.inf)
+
+    def job():
+        own = set()
+        job.own = weakref.ref(own)
+        budget.run_cheapest("this job", [budget.Plan(outgrow), budget.Plan(outgrow)])
+
+    gc.disable()
+    try:
+        with suppress(em.TooLarge):
+            job()
+        assert [alive() for alive in [*held, job.own]] == [None] * 3
+    finally:
+        gc.enable()
 
 
 def test_limits_nest_and_are_restored():

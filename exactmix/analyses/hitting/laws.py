@@ -228,7 +228,8 @@ def sketched_masses(chain: Chain, start: Any, target: Any, times: Sequence[int])
     powers = LimbsOrBalls(stopped.matrix, masses, 96 + times[-1].bit_length())
     row = np.arange(1)
     at_once = powers.plan(times[-1], row)
-    at_once.require(f"the law up to time {brief(times[-1])}")
+    seconds = at_once.seconds + len(times) * len(law) * costs.ENTRY / 2
+    at_once._replace(seconds=seconds).require(f"the law up to time {brief(times[-1])}")
     with precision(powers.bits):
         # No single stretch repays the squares that all of them can share.
         if 2 * at_once.seconds < len(times) * powers.plan(times[1], row).seconds:

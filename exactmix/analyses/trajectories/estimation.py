@@ -10,6 +10,7 @@ from flint import fmpq
 from exactmix import budget
 from exactmix.analyses.arguments import read_positive, require_hashable
 from exactmix.analyses.trajectories.probabilities import read_path
+from exactmix.budget import costs
 from exactmix.chain.core import Chain
 from exactmix.chain.rates import RateChain, uniformise
 from exactmix.chain.results import Matrix
@@ -31,7 +32,8 @@ def transition_counts(*sequences: Any, states: Any = None) -> Matrix:
     (Fraction(2, 1), Fraction(0, 1))
     """
     space, rows = _count(sequences, states)
-    budget.require("a full table of counts", memory=8 * len(space) ** 2)
+    cells = len(space) ** 2
+    budget.require("a full table of counts", seconds=cells * costs.LOOP, memory=8 * cells)
     return Matrix(space, space, [[row[j] for j in range(len(space))] for row in rows])
 
 

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 from flint import arb, fmpq
 
-from exactmix.budget import Declined, Plan
+from exactmix.budget import Declined, Plan, cheapest
 from exactmix.linalg.floats import Array, factored
 from exactmix.linalg.solving import estimates
 from exactmix.linalg.solving.integer_system import IntegerSystem
@@ -47,7 +47,9 @@ class Refinement:
     def plans(self, sides: Sides, bits: int) -> list[Plan[list[list[arb]]]]:
         """Return a plan for each way to guess. It declines if its guesses do not converge."""
         needs = estimates.refinement(self._steps, self._core, len(sides), bits)
-        return [Plan(partial(self._enclose, way, sides, bits), **needs[way]) for way in needs]
+        plans = {way: Plan(partial(self._enclose, way, sides, bits), **needs[way]) for way in needs}
+        # A system that is too ill-conditioned for one factorisation is so for the other.
+        return [cheapest([plans["dense"], plans["sparse"]]), plans["iterating"]]
 
     @once
     def _core(self) -> int:
