@@ -76,7 +76,7 @@ def test_a_long_ruin_with_a_symbol():
 
 def enclosures(steps, side, way, bits=150):
     with precision(bits):
-        return refinement.Refinement(steps).plans([side], bits)[way].run()[0]
+        return refinement.Refinement(steps)._enclose(way, [side], bits)[0]
 
 
 def mild(seed):
@@ -88,7 +88,7 @@ def holds(ball, value):
     return abs(ball.mid().fmpq() - value) <= ball.rad().fmpq()
 
 
-@pytest.mark.parametrize("way", range(3))
+@pytest.mark.parametrize("way", ["dense", "sparse", "iterating"])
 @pytest.mark.parametrize("seed", range(4))
 def test_refinement_encloses_the_solution_tightly(seed, way):
     steps, side, solution = mild(seed)
@@ -111,10 +111,10 @@ def test_corrupted_guesses_decline_or_still_enclose(monkeypatch, noise):
     corrupt_guesses(monkeypatch, noise)
     steps, side, solution = mild(0)
     if noise < 1:
-        assert all(map(holds, enclosures(steps, side, 0), solution))
+        assert all(map(holds, enclosures(steps, side, "dense"), solution))
     else:
         with pytest.raises(Declined):
-            enclosures(steps, side, 0)
+            enclosures(steps, side, "dense")
 
 
 @pytest.mark.parametrize("noise", [0, 1e-9, 1e-3])
@@ -179,4 +179,4 @@ def test_one_mass_on_a_line_or_with_restarts(digits_first):
 
 def test_refinement_reads_a_side_whose_entries_are_made_on_demand():
     steps, side = mild(0)[0], Ratios(list(range(40)), fmpz(7))
-    assert all(map(holds, enclosures(steps, side, 0), solve(steps, [side])[0]))
+    assert all(map(holds, enclosures(steps, side, "dense"), solve(steps, [side])[0]))
