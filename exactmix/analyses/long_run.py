@@ -162,16 +162,16 @@ def stationary(chain: Chain) -> Vector:
 def _masses(chain: Chain) -> Sequence[Any]:
     """Return the one stationary distribution for a user, who may read only a few digits."""
     [members] = closed_class_positions(chain)
-    if len(members) >= LEAST_FOR_DIGITS:
-        with suppress(budget.Declined):
-            masses = _masses_on_demand(_class_alone(chain, 0))
-            place = {i: k for k, i in enumerate(members)}
-            return OneOrAll(
-                chain.size,
-                lambda i: masses[place[i]] if i in place else 0,
-                lambda: readable(_on_all_states(chain, 0)),
-            )
-    return readable(_on_all_states(chain, 0))
+    if len(members) < LEAST_FOR_DIGITS:
+        return readable(_on_all_states(chain, 0))
+    # Whoever reads all the fractions has no use for the digits.
+    masses = cache(lambda: _masses_on_demand(_class_alone(chain, 0)))
+    place = {i: k for k, i in enumerate(members)}
+    return OneOrAll(
+        chain.size,
+        lambda i: masses()[place[i]] if i in place else 0,
+        lambda: readable(_on_all_states(chain, 0)),
+    )
 
 
 @cached

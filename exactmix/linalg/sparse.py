@@ -21,8 +21,8 @@ from exactmix.once import once
 Row = Mapping[int, Scalar | int]
 # From this many rows on, numpy repays its overhead.
 _LEAST_ROWS_FOR_ARRAYS = 64
-# An entry as a fraction in a dict, and then in the matrix that is built from those.
-_BYTES_PER_COPY = 300
+# An entry in the lists and the arrays of a matrix, or as a fraction in a dict.
+_BYTES_PER_ENTRY = 110
 
 
 @dataclass(eq=False)
@@ -130,10 +130,14 @@ class SparseMatrix:
 
     def rows(self) -> Iterator[dict[int, Scalar]]:
         """Yield each row by column, to a caller who builds another matrix from all of them."""
-        count = len(self.columns)
-        seconds, memory = count * costs.ENTRY, count * _BYTES_PER_COPY
-        budget.require(f"copying {count:,} transitions", seconds=seconds, memory=memory)
+        self._require_copies(3, costs.ENTRY)
         return (dict(self.row(i)) for i in range(self.size))
+
+    def _require_copies(self, held: int, seconds_each: float) -> None:
+        """Refuse a job that holds so many copies of the entries at once, with these as one."""
+        count = len(self.columns)
+        seconds, memory = count * seconds_each, count * held * _BYTES_PER_ENTRY
+        budget.require(f"copying {count:,} transitions", seconds=seconds, memory=memory)
 
     def numerator(self, i: int, j: int) -> Any:
         """Return the entry (i, j) times the denominator of row i."""
@@ -176,6 +180,7 @@ class SparseMatrix:
     def _restricted_by_arrays(self, indices: Sequence[int]) -> "SparseMatrix":
         import numpy as np
 
+        self._require_copies(2, costs.LOOP)
         rows, columns, numerators, denominators = self.arrays
         place = np.full(self.size, -1)
         place[indices] = np.arange(len(indices))
@@ -221,6 +226,7 @@ class SparseMatrix:
         """Transpose the numerators of a rational matrix, and leave each row its denominator."""
         import numpy as np
 
+        self._require_copies(3, costs.LOOP)
         rows, columns, numerators, denominators = self.arrays
         order = np.argsort(columns, kind="stable")
         return SparseMatrix.from_arrays(

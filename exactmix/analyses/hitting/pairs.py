@@ -59,16 +59,17 @@ def matrix_from_columns(
 ) -> Matrix:
     """Return the public matrix with these columns, each divided by the rate."""
     require_entries(columns)
-    divided = columns if rate == 1 else (over(column, rate) for column in columns)
-    rows = list(zip(*(list(readable(column)) for column in divided)))
+    if rate != 1:
+        columns = [list(readable(over(column, rate))) for column in columns]
+    rows = list(zip(*map(readable, columns)))
     return Matrix(row_space, column_space, rows or [()] * len(row_space))
 
 
 def require_entries(columns: Sequence[Sequence[Any]]) -> None:
     """Refuse a public matrix whose entries are as long as these, if it would not fit."""
     # Each entry becomes two Python integers, beside the one that it is made from.
-    bits = sum(len(c) * c.denominator.bit_length() for c in columns if type(c) is Ratios)
-    memory = _BYTES_PER_PAIR * sum(map(len, columns)) + 0.4 * bits
+    bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios)
+    memory = (_BYTES_PER_PAIR * len(columns) + 0.4 * bits) * (len(columns[0]) if columns else 0)
     budget.require("a matrix of long fractions", memory=memory)
 
 
@@ -143,11 +144,11 @@ def hitting_time_matrix(chain: MarkovChain) -> Matrix:
     >>> em.hitting_time_matrix(em.families.cycle(5))[0, 2]
     Fraction(6, 1)
     """
-    return _all_times(chain.steps, chain.rate)
+    return _all_times(chain.steps, chain.rate) if chain.is_continuous else _all_times(chain)
 
 
 @cached
-def _all_times(chain: Chain, rate: Scalar) -> Matrix:
+def _all_times(chain: Chain, rate: Scalar | int = 1) -> Matrix:
     return matrix_from_columns(chain.space, chain.space, hitting_time_columns(chain), rate)
 
 
