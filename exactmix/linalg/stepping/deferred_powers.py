@@ -15,7 +15,7 @@ from exactmix.budget.costs import FORMULA, FRACTION
 from exactmix.errors import TooLarge
 from exactmix.linalg.floats import Array
 from exactmix.linalg.sparse import SparseMatrix
-from exactmix.linalg.stepping.evolution import Evolution, as_row, evolve, power
+from exactmix.linalg.stepping.evolution import Evolution, as_row, evolve, power, within_reach
 from exactmix.linalg.stepping.integer_steps import objects
 from exactmix.linalg.stepping.limbs import LimbsOrBalls
 from exactmix.linalg.stepping.powers import BallPowers, Start
@@ -56,6 +56,9 @@ def is_long_row(matrix: SparseMatrix, start: Mapping[int, Scalar], t: int) -> bo
     """Whether the law at time t has fractions that take so long that their digits come first."""
     is_brief = t < 2 or max(t, matrix.size) <= FEW_ROWS
     if is_brief or not matrix.is_rational or any(type(x) is not fmpq for x in start.values()):
+        return False
+    # The fractions of a few steps cost only as much as the states that they reach.
+    if t <= FEW_ROWS and within_reach(matrix, np.array(list(start), int), t):
         return False
     return Evolution(matrix).seconds(1, t) > LONG_SECONDS
 

@@ -275,7 +275,7 @@ class Evolution:
 def evolve(matrix: SparseMatrix, vector: Entries, t: int) -> list[Scalar]:
     """The row vector times the t-th power of the matrix."""
     rows = Rows.of([vector], matrix.size)
-    reached = _within_reach(matrix, rows, t)
+    reached = within_reach(matrix, np.flatnonzero(rows.numerators[0]), t)
     if reached is None:
         return Evolution(matrix).advance(rows, t).scalars()[0]
     part = Rows(rows.numerators[:, reached], rows.denominator)
@@ -333,9 +333,8 @@ def power(matrix: SparseMatrix, t: int) -> Sequence[Sequence[Scalar]]:
     return [Ratios(row, fmpz(rows.denominator)) for row in rows.numerators.tolist()]
 
 
-def _within_reach(matrix: SparseMatrix, rows: Rows, t: int) -> list[int] | None:
+def within_reach(matrix: SparseMatrix, sources: Array, t: int) -> list[int] | None:
     """The states that t steps can reach, if leaving out the others is worth it."""
-    sources = np.flatnonzero(rows.numerators[0])
     if matrix.size * t < 1000 or not sources.size:
         return None
     from scipy.sparse.csgraph import dijkstra

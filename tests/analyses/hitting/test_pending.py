@@ -370,3 +370,18 @@ def test_a_function_is_stepped_through_rows_with_unlike_denominators():
 def test_evolving_sets_count_their_work():
     with em.limits(seconds=0.01), pytest.raises(em.TooLarge, match="evolving-set process"):
         em.evolving_sets(em.Chain.from_weights(weights(size=60)), 0)
+
+
+def test_a_few_steps_give_digits_first_only_if_they_reach_every_state():
+    rng = random.Random(1)
+    weights = [[rng.randint(1, 10**9) for _ in range(150)] for _ in range(150)]
+    dense = em.Chain.from_weights(weights)
+    floats = np.linalg.matrix_power(dense.to_numpy(), 30)
+    with em.limits(seconds=2):
+        mass, mean = em.distribution(dense, 30, 0)[7], em.apply(dense, list(range(150)), 30)[0]
+        assert float(mass) == pytest.approx(floats[0, 7], rel=1e-12)
+        assert float(mean) == pytest.approx(floats[0] @ np.arange(150), rel=1e-12)
+        with pytest.raises(em.TooLarge):
+            mass.as_integer_ratio()
+    line = {i: {max(i - 1, 0): 1, min(i + 1, 149): weights[i][0]} for i in range(150)}
+    assert type(em.distribution(em.Chain.from_weights(line), 30, 0)[7]) is em.Rational
