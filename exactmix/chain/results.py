@@ -12,6 +12,7 @@ from exactmix.errors import TooLarge, UnknownState, brief
 from exactmix.numbers.algebra.comparisons import Incomparable
 from exactmix.numbers.public.classes import Rational
 from exactmix.numbers.public.inequalities import is_identity
+from exactmix.numbers.public.pending import OneOrAll
 from exactmix.numbers.public.scalars import Number, Scalar, export
 from exactmix.render.notebook import math_mapping, math_matrix, pretty_mapping
 
@@ -56,13 +57,14 @@ def split_pair(pair: Any) -> tuple[State, State]:
     return pair
 
 
-def _exported(values: list[Any]) -> Iterator[Number]:
+def _exported(values: Iterable[Any]) -> Iterator[Number]:
     """Export each object once: the solver gives the same one for states that are alike."""
-    known: dict[int, Number] = {}
+    # Each object is kept, so that no later one takes its id.
+    known: dict[int, tuple[Number, Any]] = {}
     for value in values:
         if (key := id(value)) not in known:
-            known[key] = export(value)
-        yield known[key]
+            known[key] = export(value), value
+        yield known[key][0]
 
 
 def _is_same(ours: Number, theirs: Any) -> bool:
@@ -137,7 +139,7 @@ class Vector(_Result[State]):
     def _in_order(self) -> Iterable[Any]:
         values = self._values
         try:
-            return _exported(values) if type(values) is list else iter(values)
+            return _exported(iter(values)) if type(values) in (list, OneOrAll) else iter(values)
         except TooLarge:
             # The fractions are out of reach, but each may still have its digits.
             return [values[i] for i in range(len(values))]

@@ -160,7 +160,7 @@ class SparseMatrix:
             return SparseMatrix.from_rows(
                 [{place[j]: value for j, value in self.row(i) if j in place} for i in indices]
             )
-        if self.is_rational and len(indices) > max(_LEAST_ROWS_FOR_ARRAYS, self.size // 16):
+        if self._suits_arrays(indices):
             return self._restricted_by_arrays(indices)
         place = {old: new for new, old in enumerate(indices)}
         starts, columns, numerators = [0], [], []
@@ -177,6 +177,9 @@ class SparseMatrix:
             return part
         return SparseMatrix.from_rows(list(part.rows()))
 
+    def _suits_arrays(self, indices: Sequence[int]) -> bool:
+        return self.is_rational and len(indices) > max(_LEAST_ROWS_FOR_ARRAYS, self.size // 16)
+
     def _restricted_by_arrays(self, indices: Sequence[int]) -> "SparseMatrix":
         import numpy as np
 
@@ -192,11 +195,18 @@ class SparseMatrix:
 
     def sums_into(self, indices: Sequence[int], columns: Set[int]) -> list[Scalar]:
         """Return, for each of these rows, the sum of its entries in the given columns."""
+        if self._suits_arrays(indices):
+            import numpy as np
+
+            rows, ends, _, _ = self.arrays
+            entering = set(rows[np.isin(ends, list(columns))].tolist())
+        else:
+            entering = {i for i in indices if not columns.isdisjoint(self.successors(i))}
         zero = fmpq(0)
         return [
-            zero
-            if columns.isdisjoint(self.successors(i))
-            else sum((value for j, value in self.row(i) if j in columns), zero)
+            sum((value for j, value in self.row(i) if j in columns), zero)
+            if i in entering
+            else zero
             for i in indices
         ]
 
