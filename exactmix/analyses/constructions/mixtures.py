@@ -186,7 +186,8 @@ def power(chain: Chain, t: int) -> Chain:
         budget.require("an entry of this power", degree=t)
     result = _sparse_power(matrix, t)
     if result is None:
-        rows, positions = evolution.power(matrix, t), list(range(matrix.size))
+        rows: Sequence[Sequence[Any]] = evolution.power(matrix, t)
+        positions = list(range(matrix.size))
         if matrix.is_rational:
             rows = [list(map(int, over_one_denominator(row)[0])) for row in rows]
         entries = [dict(zip(positions, row)) for row in rows]

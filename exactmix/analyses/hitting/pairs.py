@@ -144,7 +144,7 @@ def hitting_time_matrix(chain: MarkovChain) -> Matrix:
     >>> em.hitting_time_matrix(em.families.cycle(5))[0, 2]
     Fraction(6, 1)
     """
-    return _all_times(chain.steps, chain.rate) if chain.is_continuous else _all_times(chain)
+    return _all_times(chain.steps, chain.rate) if chain.is_continuous else _all_times(chain.steps)
 
 
 @cached

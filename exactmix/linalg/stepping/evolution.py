@@ -322,8 +322,8 @@ def power(matrix: SparseMatrix, t: int) -> Sequence[Sequence[Scalar]]:
     budget.require("a power of the whole matrix", seconds=entries * ENTRY, memory=100 * entries)
     if t == 1:
         # Steps would put all the rows over one denominator, which can be vast.
-        zero, rows = fmpq(), (dict(matrix.row(i)) for i in range(matrix.size))
-        return [[row.get(j, zero) for j in range(matrix.size)] for row in rows]
+        zero, sparse = fmpq(), (dict(matrix.row(i)) for i in range(matrix.size))
+        return [[row.get(j, zero) for j in range(matrix.size)] for row in sparse]
     rows = Evolution(matrix).advance(Rows.units(np.arange(matrix.size), matrix.size), t)
     if rows.denominator is None:
         return rows.scalars()

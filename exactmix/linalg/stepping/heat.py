@@ -158,7 +158,7 @@ class FloatHeatPowers(FloatPowers):
         if super()._step_seconds(len(block)) < self._product_seconds(len(block)):
             return super()._steps(block, 1)
         with np.errstate(under="ignore"):
-            return block @ self._jump_matrix  # type: ignore[no-any-return]
+            return block @ self._jump_matrix
 
     @once
     def _jump_matrix(self) -> Array:
