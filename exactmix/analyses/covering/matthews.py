@@ -11,7 +11,11 @@ from flint import fmpq
 
 from exactmix import budget
 from exactmix.analyses.hitting.declared import declared_or_listed, time_between
-from exactmix.analyses.hitting.pairs import hitting_time_columns, largest_hitting_time
+from exactmix.analyses.hitting.pairs import (
+    hitting_time_columns,
+    largest_hitting_time,
+    require_entries,
+)
 from exactmix.analyses.registry import Entries, in_time, quantity, unchanged
 from exactmix.analyses.structure import require_irreducible
 from exactmix.budget import costs
@@ -89,6 +93,7 @@ def _best_set(chain: Chain) -> frozenset[int]:
         return frozenset([0])
     order: Any = None if chain.matrix.is_rational else by_value
     unreduced = hitting_time_columns(chain)
+    require_entries(unreduced)
     bits = fmpq(unreduced[0][1]).height_bits() if chain.matrix.is_rational else 0
     budget.require(_JOB, seconds=size**2 * (5 * costs.ENTRY + 8 * costs.gcd(bits)))
     columns = [list(column) for column in unreduced]

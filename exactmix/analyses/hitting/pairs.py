@@ -32,7 +32,7 @@ from exactmix.chain.results import Matrix
 from exactmix.chain.space import State, StateSpace
 from exactmix.errors import TooLarge
 from exactmix.linalg.ratios import Ratios, divide, over, over_one_denominator, readable, spread
-from exactmix.linalg.solving import traces
+from exactmix.linalg.solving import estimates, traces
 from exactmix.linalg.solving.solver import inverse_trace, invert
 from exactmix.numbers.kernel.balls import precision
 from exactmix.numbers.public.ordering import largest
@@ -49,6 +49,8 @@ _LEAST_FOR_FLOATS = 100
 _FEW_TARGETS, _STATES_PER_TARGET = 4, 20
 # An entry of the inverse, of a column made from it and of the result, apart from their digits.
 _BYTES_PER_PAIR = 330
+# Each entry of a result becomes two Python integers, beside the one that it is made from.
+_BYTES_PER_BIT = 0.4
 
 
 def matrix_from_columns(
@@ -65,18 +67,17 @@ def matrix_from_columns(
     return Matrix(row_space, column_space, rows or [()] * len(row_space))
 
 
-def require_entries(columns: Sequence[Sequence[Any]]) -> None:
-    """Refuse a public matrix whose entries are as long as these, if it would not fit."""
-    # Each entry becomes two Python integers, beside the one that it is made from.
-    bits = sum(c.denominator.bit_length() for c in columns if type(c) is Ratios)
-    memory = (_BYTES_PER_PAIR * len(columns) + 0.4 * bits) * (len(columns[0]) if columns else 0)
-    budget.require("a matrix of long fractions", memory=memory)
+def require_entries(columns: Sequence[Sequence[Any]], more_bits: int = 0) -> None:
+    """Refuse a matrix whose entries are so many bits longer than these, if it would not fit."""
+    bits = sum(c.denominator.bit_length() + more_bits for c in columns if type(c) is Ratios)
+    per_row = _BYTES_PER_PAIR * len(columns) + _BYTES_PER_BIT * bits
+    budget.require("a matrix of long fractions", memory=per_row * len(columns[0]) if columns else 0)
 
 
-def require_all_pairs(chain: Chain, quantity: str) -> None:
-    """Refuse a chain on which a number for every pair of states would not fit."""
+def require_all_pairs(chain: Chain, quantity: str, bits: int = 0) -> None:
+    """Refuse a chain on which a fraction of so many bits for every pair of states would not fit."""
     size = chain.matrix.size
-    memory, seconds = _BYTES_PER_PAIR * size**2, costs.ENTRY * size**2
+    memory, seconds = (_BYTES_PER_PAIR + _BYTES_PER_BIT * bits) * size**2, costs.ENTRY * size**2
     budget.require(f"{quantity} on {size:,} states", memory=memory, seconds=seconds)
 
 
@@ -103,6 +104,12 @@ def _columns_of_class(chain: Chain, number: int) -> list[Sequence[Any]]:
     columns = [divide([*times[:at_root], 0, *times[at_root:]], denominator)]
     is_rational = chain.matrix.is_rational
     quotients = Ratios if is_rational else divide
+    if is_rational:
+        # The inverse is held beside the times, which are longer by a weight.
+        bits = denominator.bit_length()
+        each = 150 + bits * estimates.BYTES_PER_SOLVED_BIT + (bits + total.bit_length()) / 7.5
+        memory = len(members) * len(positions) * each
+        budget.require(f"the hitting times of {len(members):,} states", memory=memory)
     for y, weight in zip(members[1:], weights[1:]):
         column = visits[place[y]]
         up, down = total, weight

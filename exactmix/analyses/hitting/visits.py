@@ -11,6 +11,7 @@ from exactmix.analyses.hitting.pairs import (
     hitting_time_columns,
     matrix_from_columns,
     require_all_pairs,
+    require_entries,
 )
 from exactmix.analyses.long_run import stationary_on_class
 from exactmix.analyses.registry import in_time, quantity
@@ -126,8 +127,11 @@ def _deviations(chain: Chain, quantity: str, shift: Scalar, rate: Scalar) -> Mat
     # Whole numbers keep the columns of a rational chain whole.
     up, down = (shift.p, shift.q) if isinstance(shift, fmpq) else (shift, 1)
     weights, total = over_one_denominator(stationary_on_class(chain, 0))
-    columns = []
-    for weight, column in zip(weights, hitting_time_columns(chain)):
+    more_bits = 2 * total.bit_length() if chain.matrix.is_rational else 0
+    require_all_pairs(chain, quantity, more_bits)
+    hitting_times, columns = hitting_time_columns(chain), []
+    require_entries(hitting_times, more_bits)
+    for weight, column in zip(weights, hitting_times):
         times, denominator = over_one_denominator(column)
         level = down * sum(w * time for w, time in zip(weights, times)) + up * total * denominator
         entries = [weight * (level - down * total * time) for time in times]

@@ -19,6 +19,8 @@ _BITS_PER_FLOAT_DIGIT = 24
 MOST_STATES_IN_BATCHES = 64
 # An iterative guess gives up after this many steps. Most need a tenth of them.
 MOST_ITERATIONS = 1000
+# FLINT stores a lifted numerator in the recycled room of a product of twice its length.
+BYTES_PER_SOLVED_BIT = 1 / 3
 
 
 def determinant_bits(steps: SparseMatrix) -> int:

@@ -109,7 +109,7 @@ def _in_batches(
         if first == 0:
             budget.require(
                 f"solving {size:,} linear equations for {width:,} right sides",
-                memory=right_sides.size * (64 + bits / 8),
+                memory=right_sides.size * (64 + bits * estimates.BYTES_PER_SOLVED_BIT),
                 seconds=len(expansion.digits) * expansion.seconds_per_digit * width / batch,
             )
         yield expansion

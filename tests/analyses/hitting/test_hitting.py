@@ -271,3 +271,24 @@ def test_a_generating_function_by_determinants_agrees_with_a_solve_at_a_point(gr
     formula = em.hitting_time_generating_function(chain, start, {7, 8}, "a/(1 + b)")
     value = em.hitting_time_generating_function(chain, start, {7, 8}, "2/7")
     assert 0 < value < 1 and formula.subs({"a": 2, "b": 6}) == value
+
+
+@pytest.mark.parametrize(
+    ("quantity", "stage"),
+    [
+        (em.hitting_time_matrix, "the hitting times of 30 states"),
+        (em.deviation_matrix, "the deviation matrix on 30 states"),
+        (em.matthews_set, "a matrix of long fractions"),
+    ],
+)
+def test_long_entries_for_all_pairs_are_refused_before_they_are_made(quantity, stage):
+    rng = random.Random(0)
+    weights = [[rng.getrandbits(100) for _ in range(30)] for _ in range(30)]
+    refusals = []
+    for memory in range(1_000_000, 3_000_000, 200_000):
+        try:
+            with em.limits(memory=memory):
+                quantity(em.Chain.from_weights(weights))
+        except em.TooLarge as error:
+            refusals.append(str(error))
+    assert any(refusal.startswith(stage) for refusal in refusals)
