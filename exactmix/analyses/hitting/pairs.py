@@ -69,9 +69,13 @@ def matrix_from_columns(
 
 def require_entries(columns: Sequence[Sequence[Any]], more_bits: int = 0) -> None:
     """Refuse a matrix whose entries are so many bits longer than these, if it would not fit."""
-    bits = sum(c.denominator.bit_length() + more_bits for c in columns if type(c) is Ratios)
-    per_row = _BYTES_PER_PAIR * len(columns) + _BYTES_PER_BIT * bits
-    budget.require("a matrix of long fractions", memory=per_row * len(columns[0]) if columns else 0)
+    lengths = [c.denominator.bit_length() + more_bits for c in columns if type(c) is Ratios]
+    height = len(columns[0]) if columns else 0
+    budget.require(
+        "a matrix of long fractions",
+        memory=height * (_BYTES_PER_PAIR * len(columns) + _BYTES_PER_BIT * sum(lengths)),
+        seconds=height * sum(map(costs.gcd, lengths)),
+    )
 
 
 def require_all_pairs(chain: Chain, quantity: str, bits: int = 0) -> None:
