@@ -155,6 +155,7 @@ def hitting_time_matrix(chain: MarkovChain) -> Matrix:
     >>> em.hitting_time_matrix(em.families.cycle(5))[0, 2]
     Fraction(6, 1)
     """
+    # A rate among the arguments of the cached call would slow down small discrete chains.
     return _all_times(chain.steps, chain.rate) if chain.is_continuous else _all_times(chain.steps)
 
 
